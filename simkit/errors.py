@@ -1,0 +1,27 @@
+"""The errors that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the way out; the command line prints it and exits 2."""
+
+
+class TooLarge(InputError):
+    """An exact answer would take too long or too much memory."""
+
+
+def unknown(kind: str, name: object, known: Iterable[object], where: str = "") -> InputError:
+    """The error for a misspelt name: it suggests the nearest known ones, or lists them."""
+    names = {str(option).casefold(): str(option) for option in known}
+    typed = str(name).casefold()
+    near = get_close_matches(typed, names, n=1, cutoff=0.75) or [n for n in names if typed and typed in n][:3]
+    near = near or get_close_matches(typed, names, n=1, cutoff=0.5)
+    if near:
+        way_out = "Did you mean " + " or ".join(repr(names[match]) for match in near) + "?"
+    elif names:
+        way_out = "Choose from: " + ", ".join(list(names.values())[:40]) + (", ..." if len(names) > 40 else ".")
+    else:
+        way_out = "There are none."
+    return InputError(f"Unknown {kind} {name!r}{' ' + where if where else ''}. {way_out}")
