@@ -1,0 +1,214 @@
+"""The class that every game extends."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from inspect import get_annotations
+from typing import Any, ClassVar, Literal, Protocol, Self, get_origin
+
+from simkit.errors import InputError, unknown
+from simkit.model.measure import Measure
+from simkit.model.parameters import Parameter
+from simkit.model.roll import Roll
+from simkit.model.state import State
+
+Phase = Callable[[State, Roll], Any]
+Effort = Literal["try", "slow", "never"]
+UNFINISHED = "unfinished"
+SWEEP_COLUMNS = ("measure", "mean", "low", "high", "p10", "p50", "p90", "method", "trials")
+
+
+class Game(Protocol):
+    """What the engine needs of a model, or of the procedure inside a compound die."""
+
+    def start(self) -> Mapping[str, Any]: ...
+    def phases(self) -> Sequence[Phase]: ...
+    def done(self, s: State) -> Any: ...
+    def turn_limit(self) -> int | None: ...
+    def turn_cap(self) -> int: ...
+    def largest(self) -> int | None: ...
+    def measures(self) -> Mapping[str, Measure]: ...
+
+
+class Model:
+    """A game's parameters and rules. Instances are immutable; `replace` makes variants.
+
+    Annotated class attributes are the parameters. A game writes `start`, `turn` (or `phases`), `done` or
+    `turn_limit`, and `measures`. Rules work on arrays with a row per trial and treat each row on its own.
+    """
+
+    turn_name: ClassVar[str] = "turn"
+    positional: ClassVar[tuple[str, ...]] = ()
+    """The parameters that may be given without their names. By default all, in order."""
+    stackable: ClassVar[bool | None] = None
+    """Whether the rules stay right when numeric parameters are arrays, a row per trial. None: the engine tests it."""
+
+    _declared: ClassVar[dict[str, Parameter]] = {}
+    _given: dict[str, Any]
+
+    def __init_subclass__(cls) -> None:
+        declared: dict[str, Parameter] = {}
+        for base in reversed(cls.__bases__):
+            declared |= getattr(base, "_declared", {})
+        annotations = get_annotations(cls, eval_str=True)
+        for name in dict.fromkeys([*annotations, *vars(cls)]):
+            annotation, value = annotations.get(name), vars(cls).get(name)
+            is_parameter = name in annotations or name in declared or isinstance(value, Parameter)
+            if not is_parameter or name.startswith("_") or ClassVar in (annotation, get_origin(annotation)):
+                continue
+            if name in SWEEP_COLUMNS or hasattr(Model, name):
+                raise InputError(f"{cls.__name__} cannot have a parameter called {name!r}: simkit uses it. Rename it.")
+            if name not in vars(cls):
+                raise InputError(f"{cls.__name__}.{name} needs a default, such as {name}: int = sk.param(3, 'help').")
+            if name in declared and not isinstance(value, Parameter):
+                inherited = declared[name]
+                declared[name] = Parameter(**{**vars(inherited), "default": inherited.checked(value)})
+                continue
+            parameter = value if isinstance(value, Parameter) else Parameter(value)
+            declared[name] = parameter.declared(name, annotation or type(parameter.default))
+        cls._declared = declared
+
+    def __init__(self, *ordered: Any, **values: Any) -> None:
+        names = self.positional or tuple(self._declared)
+        if len(ordered) > len(names):
+            raise InputError(f"{type(self).__name__} takes {', '.join(names)} in order. Give the rest by name.")
+        for name, value in zip(names, ordered, strict=False):
+            if name in values:
+                raise InputError(f"{name} was given twice. Give it once.")
+            values[name] = value
+        self._settle(self._checked({}, values))
+
+    # The rules
+
+    def start(self) -> Mapping[str, Any]:
+        """The starting value of each state field: a number, a yes/no, a list of them, or a `Tally`."""
+        raise InputError(f"{type(self).__name__} needs a start(self) method that returns its starting state.")
+
+    def turn(self, s: State, roll: Roll) -> Any:
+        """Play one turn, changing `s`."""
+        raise InputError(f"{type(self).__name__} needs a turn(self, s, roll) method, or phases(self).")
+
+    def phases(self) -> Sequence[Phase]:
+        """The steps of a turn. Several short ones solve faster than one long one, as equal states merge between."""
+        return (self.turn,)
+
+    def done(self, s: State) -> Any:
+        """Which trials are over. Asked before the first turn and after each."""
+        return False
+
+    def turn_limit(self) -> int | None:
+        """The turns after which the game ends by its own rules. A game without `done` lasts one turn by default."""
+        return 1 if type(self).done is Model.done else None
+
+    def turn_cap(self) -> int:
+        """Where a game with no `turn_limit` is cut off. Trials that get there are reported as unfinished."""
+        return 1000
+
+    def measures(self) -> Mapping[str, Measure]:
+        """What is reported, headline first."""
+        raise InputError(f"{type(self).__name__} needs a measures(self) method that returns its sk.Measure by name.")
+
+    # Optional hooks
+
+    def derived(self) -> Mapping[str, Any]:
+        """Values for parameters that the user left out, such as those a roster gives."""
+        return {}
+
+    def check(self) -> None:
+        """Raise `InputError` for values that cannot go together."""
+
+    def remarks(self) -> Sequence[str]:
+        """Sentences that a reader needs beside the figures, such as that the outcome is settled before any roll."""
+        return ()
+
+    def describe(self, s: State) -> str | None:
+        """One narrated trial's position in words; its fields are plain values. None lists the fields that changed."""
+        return None
+
+    def largest(self) -> int | None:
+        """A bound on every number that the rules roll, compute or tally. It buys narrow, fast integers."""
+        return None
+
+    def solve_effort(self) -> Effort:
+        """ "slow" keeps `run` from trying an exact answer, and "never" makes `solve` refuse at once."""
+        return "try"
+
+    # The parameters
+
+    def parameters(self) -> dict[str, Parameter]:
+        """Every parameter by name. A model with a table parameter adds the dotted names inside it."""
+        return dict(self._declared)
+
+    def setting(self, name: str) -> Any:
+        """The value in force of a parameter, dotted or not."""
+        if name in self._declared:
+            return getattr(self, name)
+        known = self.parameters()
+        if name not in known:
+            raise unknown("parameter", name, known, f"for {type(self).__name__}")
+        table, _, key = name.partition(".")
+        return getattr(self, table).get(key, known[name].default)
+
+    def settings(self) -> dict[str, Any]:
+        """The value in force of every declared parameter."""
+        return {name: getattr(self, name) for name in self._declared}
+
+    def given(self) -> dict[str, Any]:
+        """The values that the user set, with tables spelt out as dotted names."""
+        tables = {name for name in self._given if self._declared[name].kind == "table"}
+        plain = {name: value for name, value in self._given.items() if name not in tables}
+        return plain | {f"{name}.{key}": value for name in sorted(tables) for key, value in self._given[name].items()}
+
+    def replace(self, changes: Mapping[str, Any] | None = None, /, **values: Any) -> Self:
+        """A copy with some parameters changed."""
+        other = object.__new__(type(self))
+        other._settle(self._checked(self._given, {**(changes or {}), **values}))
+        return other
+
+    def with_rows(self, **values: Any) -> Self:
+        """An unchecked copy whose numeric parameters may be arrays, a row per trial."""
+        other = object.__new__(type(self))
+        vars(other).update(self.settings(), _given=self._given, **values)
+        return other
+
+    @classmethod
+    def _checked(cls, given: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+        given = dict(given)
+        for name, value in values.items():
+            head, dot, key = str(name).partition(".")
+            parameter = cls._declared.get(head)
+            if parameter is None or (dot and parameter.kind != "table"):
+                raise unknown("parameter", name, cls._declared, f"for {cls.__name__}")
+            if parameter.kind != "table":
+                given[name] = parameter.checked(value)
+            elif dot or isinstance(value, Mapping):
+                given[head] = {**given.get(head, parameter.default), **dict(_flattened(key, value))}
+            else:
+                raise InputError(f"{name} is a table. Set the values inside it by dotted names: {name}.NAME=...")
+        return given
+
+    def _settle(self, given: dict[str, Any]) -> None:
+        values = vars(self)
+        values.update({name: parameter.default for name, parameter in self._declared.items()}, **given, _given=given)
+        for name, value in self.derived().items():
+            if name not in given:
+                values[name] = self._declared[name].checked(value)
+        self.check()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise InputError(f"A model cannot be changed. Make a variant with model.replace({name}=...).")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and type(other) is type(self) and self.settings() == other.settings()
+
+    def __hash__(self) -> int:
+        return hash((type(self), *(value for value in self.settings().values() if isinstance(value, int | str))))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.given().items())})"
+
+
+def _flattened(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if not isinstance(value, Mapping):
+        yield key, value
+        return
+    for inner, item in value.items():
+        yield from _flattened(f"{key}.{inner}" if key else str(inner), item)

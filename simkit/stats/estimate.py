@@ -1,0 +1,67 @@
+"""A figure with its interval, and how it is written."""
+
+import math
+from typing import Any, Self
+
+FINEST_CHANCE = 1e-9
+"""Exact answers leave out endless tails, so a chance below this is only known to be below it."""
+
+
+class Estimate(float):
+    """A number with its 95% interval, `low` to `high`. An exact one has no width. It works as a plain float too."""
+
+    low: float
+    high: float
+    is_chance: bool
+
+    def __new__(cls, value: float, low: float, high: float, is_chance: bool = False) -> Self:
+        estimate = super().__new__(cls, value)
+        estimate.low, estimate.high, estimate.is_chance = float(low), float(high), is_chance
+        return estimate
+
+    def __getnewargs__(self) -> Any:
+        return self.value, self.low, self.high, self.is_chance
+
+    @property
+    def value(self) -> float:
+        return float(self)
+
+    def __repr__(self) -> str:
+        value, low, high = self.value, self.low, self.high
+        if self.is_chance and low < high and value in (0, 1):
+            bound = high if value == 0 else low
+            if high - low <= 2 * FINEST_CHANCE:
+                return "under 1 in a billion" if value == 0 else "certain to within 1 in a billion"
+            return f"under {percent(bound)}" if value == 0 else f"over {percent(bound)}"
+        if low == high:
+            return percent(value) if self.is_chance else number(value)
+        if self.is_chance:
+            return "{} ({} to {})".format(*(percent(x, high - low) for x in (value, low, high)))
+        return "{} ({} to {})".format(*(number(x, high - low) for x in (value, low, high)))
+
+    __str__ = __repr__
+
+
+def percent(chance: float, width: float = 1.0) -> str:
+    """A percentage that never rounds to 0% or 100%, with enough decimals to show an interval of this width."""
+    nearest_end = min(abs(chance), abs(1 - chance))
+    if nearest_end == 0:
+        return f"{chance:.0%}"
+    if nearest_end < FINEST_CHANCE:
+        return "under 0.0000001%" if chance < 0.5 else "over 99.9999999%"
+    decimals = max(1, -math.floor(math.log10(nearest_end)) - 1, -math.floor(math.log10(width)) - 2)
+    return f"{chance:.{min(decimals, 8)}%}"
+
+
+def number(value: float, width: float = 1.0) -> str:
+    """A short number that never rounds to 0, with enough decimals to show an interval of this width."""
+    if math.isinf(value):
+        return "never" if value > 0 else "-inf"
+    if math.isnan(value):
+        return "n/a"
+    if value == round(value):
+        return f"{value:,.0f}"
+    if abs(value) < 0.01:
+        return f"{value:.2g}"
+    decimals = 2 if not 0 < width < math.inf else min(6, max(2, -math.floor(math.log10(width))))
+    return f"{value:,.{decimals}f}"

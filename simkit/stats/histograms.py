@@ -1,0 +1,99 @@
+"""Means and quantiles with their intervals, for many histograms at once."""
+
+import numpy as np
+
+from simkit.model import Array
+from simkit.stats.estimate import FINEST_CHANCE
+
+Z = 1.959963984540054
+_SMALL_SAMPLE = 1000
+_ROUNDING = 1e-10
+Triple = tuple[Array, Array, Array]
+
+
+def wilson(share: Array, trials: Array | float) -> tuple[Array, Array]:
+    """The 95% Wilson interval of a chance, which keeps a width when nothing or everything succeeded."""
+    pull = Z * Z / trials
+    middle = (share + pull / 2) / (1 + pull)
+    half = np.sqrt(pull * (share * (1 - share)).clip(min=0) + pull * pull / 4) / (1 + pull)
+    return np.where(share <= 0, 0.0, middle - half), np.where(share >= 1, 1.0, middle + half)
+
+
+def chance_interval(share: Array, trials: Array | float | None, truncated: Array | bool = False) -> tuple[Array, Array]:
+    """Wilson's interval, or with no `trials` the exact chance, widened at 0 and 1 if a tail was left out."""
+    if trials is not None:
+        return wilson(share, trials)
+    return share - FINEST_CHANCE * (truncated & (share == 1)), share + FINEST_CHANCE * (truncated & (share == 0))
+
+
+class Histograms:
+    """`size` histograms as rows sorted by `owner`, then `value`. One with no rows gives NaN.
+
+    Weights are trials if `sampled`, else chances; `truncated` says which exact ones left out a negligible tail.
+    """
+
+    def __init__(
+        self, owner: Array, value: Array, weight: Array, size: int, sampled: bool, truncated: Array | bool = False
+    ) -> None:
+        self.owner, self.value, self.weight = owner, value.astype(float), weight
+        self.size, self.sampled, self.truncated = size, sampled, truncated
+        self.yes_no = value.dtype == bool
+        self._bounds = owner.searchsorted(np.arange(size + 1))
+        self._empty = self._bounds[1:] == self._bounds[:-1]
+        self.total = np.where(self._empty, np.nan, self._sum(weight))
+        self._first = self._bounds[:-1].clip(max=len(owner) - 1)
+        self._last = (self._bounds[1:] - 1).clip(min=0)
+
+    def _sum(self, terms: Array) -> Array:
+        return np.bincount(self.owner, terms, self.size)
+
+    def mean(self) -> Triple:
+        """The mean and its 95% interval: Wilson's for a yes or no, else Student's."""
+        if not len(self.owner):
+            return self.total, self.total, self.total
+        lowest, highest = self.value[self._first], self.value[self._last]
+        constant = (lowest == highest) & ~self._empty
+        mean = np.where(constant, lowest, self._sum(self.weight * self.value) / self.total)
+        if self.yes_no:
+            return mean, *chance_interval(mean, self.total if self.sampled else None, self.truncated)
+        if not self.sampled:
+            return mean, mean, mean
+        with np.errstate(invalid="ignore", divide="ignore"):
+            variance = self._sum(self.weight * (self.value - mean[self.owner]) ** 2) / (self.total - 1)
+            half = _student(self.total) * np.sqrt(variance / self.total)
+            # Trials that all agree, or nearly, do not prove that none could differ: allow for one unit, as Wilson does.
+            whole = self._sum(self.value != self.value.round()) == 0
+            half = np.where(whole, np.fmax(half, Z * Z / (self.total + Z * Z)), half)
+            half = np.where(np.isinf(mean), 0, np.where(self.total == 1, np.inf, half))
+        low = mean - half
+        return mean, np.where(lowest >= 0, low.clip(min=0), low), mean + half
+
+    def quantile(self, share: Array | float) -> Array:
+        """The smallest value that at least this share of each histogram does not exceed."""
+        if not len(self.owner):
+            return self.total
+        if self.sampled:
+            reached, wanted = self.weight.cumsum(), np.ceil(share * self.total * (1 - 1e-14))
+        else:  # whole numbers, so that a histogram's neighbours cannot round its sums
+            reached = (self.weight / self.total[self.owner] * 2.0**44).round().astype(np.int64).cumsum()
+            wanted = np.full(self.size, (share - _ROUNDING * (share < 1) + (share >= 1)) * 2.0**44).astype(np.int64)
+        before = np.append(0, reached)[self._bounds[:-1]]
+        row = reached.searchsorted(before + wanted).clip(self._first, self._last)
+        return np.where(self._empty, np.nan, self.value[row])
+
+    def quantile_interval(self, share: float) -> Triple:
+        """The quantile and its 95% interval, from the ranks that the binomial distribution allows."""
+        value = self.quantile(share)
+        if not self.sampled:
+            return value, value, value
+        half = Z * np.sqrt(share * (1 - share) / self.total)
+        return value, self.quantile(share - half), self.quantile(share + half + 1 / self.total)
+
+
+def _student(trials: Array) -> Array | float:
+    small = trials < _SMALL_SAMPLE
+    if not small.any():
+        return Z
+    from scipy.special import stdtrit
+
+    return np.where(small, stdtrit(trials - 1, 0.975), Z)
