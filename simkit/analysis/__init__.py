@@ -1,0 +1,1 @@
+"""Design questions: tuning, comparing, sensitivity, best play and audits."""

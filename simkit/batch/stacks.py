@@ -1,0 +1,45 @@
+"""Which points of a grid can be the rows of one batch."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from simkit.engine.program import Program, stacking_key
+from simkit.engine.sampling import each_trial
+from simkit.model import Model
+
+_PROBE_TRIALS = range(48)
+_PROBE_POINTS = 4
+
+
+def stacks(models: Sequence[Model]) -> list[list[int]]:
+    """The models' indices, in groups that `Program.of` can take together."""
+    if len(models) == 1:
+        return [[0]]
+    alike: dict[Any, list[int]] = defaultdict(list)
+    for index, model in enumerate(models):
+        alike[stacking_key(model)].append(index)
+    groups: list[list[int]] = []
+    for indices in alike.values():
+        members = [models[index] for index in indices]
+        groups += [indices] if members[0].stackable or _stack_well(members) else [[index] for index in indices]
+    return groups
+
+
+def _stack_well(models: list[Model]) -> bool:
+    """Whether rules that make no promise play the same trials side by side as alone."""
+    if len(models) <= 2 * _PROBE_POINTS:
+        return False
+    picks = np.linspace(0, len(models) - 1, _PROBE_POINTS).astype(int).tolist()
+    for name, value in models[0].settings().items():  # every number that varies must vary among the picks
+        picks += [next((i for i, model in enumerate(models) if vars(model)[name] != value), 0)]
+    sample = [models[index] for index in dict.fromkeys(picks)]
+    names = list(sample[0].measures())
+    try:
+        together = each_trial(Program.of(sample), 0, _PROBE_TRIALS, names)
+        alone = [each_trial(Program(model), 0, _PROBE_TRIALS, names) for model in sample]
+    except Exception:  # a real fault shows again when the model runs alone
+        return False
+    return all(np.array_equal(together[name][i], one[name][0]) for i, one in enumerate(alone) for name in names)

@@ -1,0 +1,97 @@
+"""Many models at once, summarised as a tidy table."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simkit.batch.grid import grid_axes, grid_models
+from simkit.batch.jobs import count
+from simkit.batch.options import Method, Options, checked_model
+from simkit.engine.counts import POINT
+from simkit.model import UNFINISHED, Array, Model
+from simkit.stats.answers import group_for, histograms
+from simkit.stats.question import Question
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PERCENTILES = (10, 50, 90)
+
+
+def summarise(
+    models: Sequence[Model],
+    options: Options,
+    measures: Sequence[str] | str | None = None,
+    given: str | None = None,
+    percentiles: Sequence[float] = PERCENTILES,
+    percentile_intervals: bool = False,
+) -> dict[str, Array]:
+    """The columns of a sweep for any list of models, with `POINT` for each row's model. See `sweep`."""
+    by_measures: dict[tuple[str, ...], list[int]] = {}
+    names_by_kind: dict[Any, tuple[str, ...]] = {}
+    for index, model in enumerate(models):
+        # Models that promise to stack have the same measures whatever their numbers, which saves asking each.
+        kind = type(model) if model.stackable else index
+        if kind not in names_by_kind:
+            names_by_kind[kind] = tuple(model.measures())
+        by_measures.setdefault(names_by_kind[kind], []).append(index)
+    blocks = []
+    for names, indices in by_measures.items():
+        known = [*names, UNFINISHED]
+        asked = list(dict.fromkeys([measures] if isinstance(measures, str) else measures or names))
+        questions = [Question(text, known) for text in dict.fromkeys([*asked, UNFINISHED])]
+        conditions = [Question(given, known)] if given else []
+        job = count(
+            [models[i] for i in indices], list(dict.fromkeys(group_for(q, conditions) for q in questions)), options
+        )
+        for sampled in np.unique(job.trials > 0).tolist():
+            these = (job.trials > 0) == sampled
+            for order, question in enumerate(questions):
+                counts = job.counts[group_for(question, conditions)]
+                counts = counts if these.all() else counts.where(these[counts.columns[POINT]])
+                found = histograms(counts, question, conditions, len(indices), sampled, job.truncated)
+                block = {POINT: np.array(indices), "order": np.full(len(indices), order)}
+                block["measure"] = np.full(len(indices), question.text, object)
+                block |= zip(("mean", "low", "high"), found.mean(), strict=True)
+                for percentile in percentiles:
+                    name, share = f"p{percentile:g}", percentile / 100
+                    if percentile_intervals:
+                        block |= zip((name, f"{name}_low", f"{name}_high"), found.quantile_interval(share), strict=True)
+                    else:
+                        block[name] = found.quantile(share)
+                block["method"] = np.full(len(indices), "simulate" if sampled else "exact", object)
+                block["trials"] = (np.nan_to_num(found.total) * sampled).astype(np.int64)
+                shown = these if question.text in asked else these & (block["mean"] > 0)
+                blocks.append({name: column[shown] for name, column in block.items()})
+    columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+    rows = np.lexsort((columns.pop("order"), columns[POINT]))
+    return {name: column[rows] for name, column in columns.items()}
+
+
+def sweep(
+    model: Model,
+    grid: Mapping[str, Any],
+    method: Method = "auto",
+    *,
+    measures: Sequence[str] | str | None = None,
+    given: str | None = None,
+    percentile_intervals: bool = False,
+    **options: Any,
+) -> "pd.DataFrame":
+    """Run every combination of the grid's values: a row per point and measure. Takes `simulate`'s options.
+
+    The columns are the swept parameters, measure, mean, low, high (95%), p10, p50, p90, method and trials (0 if
+    exact). `measures` picks measures or expressions; `given` keeps the trials where a condition holds, and gives NaN
+    at a point where it never does. A point with unfinished trials gets a row for the measure `unfinished`.
+    """
+    import pandas as pd
+
+    model, checked = checked_model(model), Options.of(method=method, **options)
+    axes = grid_axes(model, grid)
+    columns = summarise(grid_models(model, axes), checked, measures, given, PERCENTILES, percentile_intervals)
+    point, swept = columns.pop(POINT), {}
+    for name, values in reversed(axes.items()):
+        point, place = np.divmod(point, len(values))
+        swept[name] = pd.Series(values, dtype=object if None in values else None).array.take(place)
+    return pd.DataFrame({name: swept[name] for name in axes} | columns)

@@ -1,0 +1,10 @@
+"""Territory claims and takeovers, after the Territory System of City of Shadows (Chronicles of Darkness 2e)."""
+
+from simkit.games.territory.bonuses import Ambush, Territory
+from simkit.games.territory.cadre import Cadre, Member
+from simkit.games.territory.claim import Claim
+from simkit.games.territory.pool import Pool
+from simkit.games.territory.spending import Purse
+from simkit.games.territory.takeover import Takeover, Tenure
+
+__all__ = ["Ambush", "Cadre", "Claim", "Member", "Pool", "Purse", "Takeover", "Tenure", "Territory"]

@@ -1,0 +1,141 @@
+"""Claiming a territory that nobody defends: an extended action against its LV."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from simkit.dice import pool
+from simkit.errors import InputError
+from simkit.games.territory.cadre import Cadre, from_roster, roster_param
+from simkit.games.territory.pool import MOST_DICE, exceptional_param
+from simkit.games.territory.spending import (
+    LARGEST_TOTAL,
+    MOST_LV,
+    Policy,
+    Purse,
+    Spending,
+    clout_param,
+    coins_param,
+    lv_param,
+    pool_param,
+)
+from simkit.model import Measure, Roll, State, Tally, param, ruling
+
+
+class ClaimSettings(Spending):
+    """What a Claim shares with a Takeover that nobody defends."""
+
+    attempts: int = param(1, "Attempts at an undefended claim, each from zero with full Clout", 1, 100, usual=(1, 5))
+    exceptional_at: int = exceptional_param()
+    exceptional_days: int | None = param(
+        None,
+        "Days to the next roll of a claim after an exceptional one; none is half, rounded up",
+        0,
+        365,
+        usual=(0, 2),
+        origin="text",
+        unit="days",
+    )
+    failed_roll: Literal["continue", "abandon"] = ruling(
+        "What a roll with no success does to a claim",
+        {"continue": "the attempt goes on", "abandon": "it ends the attempt"},
+    )
+    exceptional_halves: Literal["next", "rest", "never"] = ruling(
+        "Which waits of a claim an exceptional success halves",
+        {"next": "the next one", "rest": "every later one, not compounding", "never": "none"},
+    )
+
+
+class Claim(ClaimSettings):
+    """A Cadre claims an unheld territory.
+
+    It rolls its pool at most as many times as the base pool has dice, two days apart, and has the territory once the
+    successes add up to its LV. From a mid-claim start, days and rolls count what is still to come.
+    """
+
+    turn_name = "roll"
+    positional = ("lv", "pool", "clout", "coins", "spread")
+
+    lv: int = lv_param(10)
+    pool: int = pool_param("The Cadre's", 1, "pool")
+    clout: int = clout_param("The Cadre's", "Clout")
+    coins: int = coins_param("The Cadre's", "Coins")
+    spread: int | Policy = param(1, "Clout and Coins are spread over this many first rolls", 1, MOST_DICE, usual=(1, 6))
+    roster: Cadre | None = roster_param("the Cadre's")
+    successes: int = param(0, "Successes so far, to start mid-claim", 0, MOST_LV, usual=(0, 9))
+    rolls_made: int = param(0, "Rolls made so far, to start mid-claim", 0, MOST_DICE, usual=(0, 5))
+    hastened: bool = param(False, "An exceptional success has halved the coming wait, to start mid-claim")
+
+    def derived(self) -> Mapping[str, Any]:
+        return from_roster(self.roster)
+
+    def check(self) -> None:
+        if self.rolls_made >= self.pool:
+            raise InputError(
+                f"rolls_made={self.rolls_made} leaves no roll: a pool of {self.pool} allows {self.pool}. Lower it."
+            )
+
+    def start(self) -> Mapping[str, Any]:
+        return {
+            "successes": np.minimum(self.successes, self.lv),
+            "made": self.rolls_made,
+            "clout": self.clout,
+            "coins": self.coins,
+            "hastened": self.hastened,
+            "attempts_left": self.attempts,
+            "days": Tally(),
+        }
+
+    def turn(self, s: State, roll: Roll) -> None:
+        short_wait = (self.roll_days + 1) // 2 if self.exceptional_days is None else self.exceptional_days
+        s.add(days=self.roll_days + s.hastened.astype(s.made.dtype) * (short_wait - self.roll_days))
+
+        purse = Purse(s.clout, s.coins, s.made, self.lv - s.successes)
+        dice, coins = self.bid(self.spread, purse)
+        roll.note("bids {} Clout dice and {} Coins", dice, coins, when=roll.watched and dice + coins > 0)
+        rolled = roll("successes", pool(self.pool + dice, self.again, self.rote))
+        coins = coins * (rolled > 0)
+        s.clout, s.coins = self.left_after(purse, dice, coins)
+        s.successes = np.minimum(s.successes + rolled + coins, self.lv)
+        s.made += 1
+
+        if self.exceptional_halves != "never":
+            exceptional = rolled >= self.exceptional_at
+            roll.note("exceptional: the wait is halved", when=exceptional)
+            s.hastened = exceptional | s.hastened if self.exceptional_halves == "rest" else exceptional
+
+        spent = s.made >= self.pool
+        failed = (spent | (rolled == 0) if self.failed_roll == "abandon" else spent) & (s.successes < self.lv)
+        roll.note("the attempt fails", when=failed)
+        s.attempts_left -= failed
+        if (afresh := failed & (s.attempts_left > 0)).any():
+            s.successes, s.made, s.hastened = s.successes * ~afresh, s.made * ~afresh, s.hastened & ~afresh
+            s.clout, s.coins = np.where(afresh, self.clout, s.clout), np.where(afresh, self.coins, s.coins)
+
+    def done(self, s: State) -> Any:
+        return (s.successes >= self.lv) | (s.attempts_left == 0)
+
+    def turn_cap(self) -> int:
+        return 100 * MOST_DICE
+
+    def largest(self) -> int:
+        longest = self.attempts * self.pool * max(self.roll_days, self.exceptional_days or 0)
+        return max(LARGEST_TOTAL, longest)
+
+    def measures(self) -> Mapping[str, Measure]:
+        return {
+            "claimed": Measure(
+                "The Cadre claims the territory", lambda s: s.successes >= self.lv, otherwise="The claim fails"
+            ),
+            "days": Measure("Days until the claim succeeds or fails", unit="days", duration=True),
+            "rolls": Measure("Rolls made", lambda s: s.turns, unit="rolls", duration=True),
+        }
+
+    def remarks(self) -> Sequence[str]:
+        return (
+            [f"The {self.successes} successes so far already meet LV {self.lv}."] if self.successes >= self.lv else []
+        )
+
+    def describe(self, s: State) -> str:
+        return f"day {s.days}: {s.successes} of {self.lv} successes; {s.clout} Clout dice and {s.coins} Coins left"

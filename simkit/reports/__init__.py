@@ -1,0 +1,1 @@
+"""Experiment files, their reports, and the check that reproduces them."""
