@@ -1,0 +1,173 @@
+"""Charts of blocks: bars, histograms and heat maps."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simkit.charts.columns import column, figures, finite, is_numeric, places, series
+from simkit.charts.style import (
+    COLOURS,
+    GREY,
+    HEIGHT,
+    chart,
+    colours,
+    legend,
+    name_ticks,
+    percent_ticks,
+    resize,
+    whole_ticks,
+    wrapped,
+)
+from simkit.model import Array
+from simkit.stats import estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+_WHISKERS: dict[str, Any] = {"fmt": "none", "ecolor": "#222222", "elinewidth": 0.9}
+_MOST_WRITTEN = 20, 30  # columns and rows of a heat map whose cells have room for a figure
+
+
+def _reach(mean: Array, low: Array, high: Array) -> Array:
+    return np.nan_to_num(np.array([mean - low, high - mean])).clip(min=0)
+
+
+def _bar_words(value: float, percent: bool, signed: bool) -> str:
+    if percent and signed and np.isfinite(value):
+        return f"{100 * value:+.1f}" if abs(value) >= 0.001 else f"{100 * value:+.1g}" if abs(value) > 1e-9 else "0"
+    words = estimate.percent(value) if percent and np.isfinite(value) else estimate.number(value)
+    return "+" + words if signed and 0 < value < np.inf else words
+
+
+def bars(
+    table: "pd.DataFrame",
+    label: str,
+    by: str | None = None,
+    *,
+    percent: bool = False,
+    signed: bool = False,
+    legend_title: str | None = None,
+    ax: "Axes | None" = None,
+    **words: str,
+) -> "Axes":
+    """A level bar with its interval for each `label`, top down in the table's order; several if `by` is given.
+
+    `signed` is for changes, as in a tornado chart: losses get their own colour, and `percent` shows percentage points.
+    """
+    with chart(ax, **words) as ax:
+        (place, names), (mean, low, high), groups = places(table, label), figures(table), series(table, by)
+        resize(ax, height=min(40, max(2.2, 1.3 + len(names) * (0.14 + 0.2 * len(groups)))))
+        thickness, drawn, values = 0.76 / len(groups), {}, column(table, "mean")
+        for index, ((name, rows), colour) in enumerate(zip(groups.items(), colours(len(groups)), strict=True)):
+            at = place[rows] + (index - (len(groups) - 1) / 2) * thickness
+            fill = [COLOURS[int(value < 0)] for value in mean[rows]] if signed and by is None else colour
+            drawn[name] = ax.barh(at, np.nan_to_num(mean[rows]), thickness, color=fill)
+            if (reach := _reach(mean[rows], low[rows], high[rows])).any():
+                ax.errorbar(mean[rows], at, xerr=reach, capsize=2, **_WHISKERS)
+            for row, height, (below, above) in zip(rows, at, reach.T, strict=True):
+                left = mean[row] < 0
+                end = np.nan_to_num(mean[row] - below if left else mean[row] + above), height
+                look: dict[str, Any] = {"ha": "right" if left else "left", "va": "center", "fontsize": 8}
+                text = _bar_words(values[row], percent, signed)
+                ax.annotate(text, end, (-4 if left else 4, 0), textcoords="offset points", **look)
+        least, most = min(0, np.nan_to_num(low).min()), max(0, np.nan_to_num(high).max())
+        room = 0.14 * ((most - least) or 1)
+        ax.set_xlim(least - room * (least < 0), most + room)
+        ax.set_ylim(len(names) - 0.5, -0.5)
+        name_ticks(ax.yaxis, names, most=200, width=38)
+        ax.tick_params(axis="y", length=0)
+        ax.grid(True, axis="x")
+        ax.axvline(0, color=GREY, linewidth=0.8)
+        if percent:
+            percent_ticks(ax.xaxis)
+            if not signed and most + room > 1:
+                ax.set_xticks(np.linspace(0, 1, 6))
+        if by is not None:
+            legend(ax, drawn, by if legend_title is None else legend_title)
+    return ax
+
+
+def histogram(
+    table: "pd.DataFrame",
+    x: str,
+    by: str | None = None,
+    *,
+    legend_title: str = "",
+    ax: "Axes | None" = None,
+    **words: str,
+) -> "Axes":
+    """The chance (`mean`) of each value of `x`, side by side for each value of `by`, such as the winner."""
+    with chart(ax, **words) as ax:
+        if is_numeric(table, x):
+            whole_ticks(ax.xaxis, at := finite(table, x))
+        else:
+            at, names = places(table, x)
+            name_ticks(ax.xaxis, names, most=10, width=12)
+        distinct = np.unique(at[np.isfinite(at)])
+        if is_numeric(table, x) and len(distinct) <= 16:
+            ax.set_xticks(distinct)
+        (mean, low, high), groups, drawn = figures(table), series(table, by), {}
+        gap = np.diff(distinct).min() if len(distinct) > 1 else 1
+        width = 0.84 * gap / len(groups)
+        for index, ((name, rows), colour) in enumerate(zip(groups.items(), colours(len(groups)), strict=True)):
+            middle = at[rows] + (index - (len(groups) - 1) / 2) * width
+            drawn[name] = ax.bar(middle, mean[rows], width, color=colour)
+            if (reach := _reach(mean[rows], low[rows], high[rows])).any():
+                ax.errorbar(middle, mean[rows], reach, **_WHISKERS)
+        if len(distinct) == 1:
+            ax.set_xlim(distinct[0] - 2, distinct[0] + 2)
+        ax.set_xlabel(x, parse_math=False)
+        ax.set_ylabel("Chance")
+        ax.grid(True, axis="y")
+        percent_ticks(ax.yaxis)
+        if by is not None:
+            legend(ax, drawn, legend_title)
+    return ax
+
+
+def _cell_words(value: float, percent: bool) -> str:
+    if not np.isfinite(value):
+        return estimate.number(value)
+    if not percent:
+        return f"{value:.3g}" if 0.1 <= abs(value) < 1000 else f"{value:.1g}" if abs(value) < 1 else f"{value:,.0f}"
+    return "<1%" if 0 < value < 0.005 else ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
+
+
+def heat_map(
+    table: "pd.DataFrame",
+    x: str,
+    y: str,
+    *,
+    percent: bool = False,
+    colour_label: str = "",
+    cells: Sequence[str] | None = None,
+    ax: "Axes | None" = None,
+    **words: str,
+) -> "Axes":
+    """`mean` by `x` and `y`, with the figure written in each cell that has room. `cells` gives other words, by row."""
+    with chart(ax, **words) as ax:
+        (across, columns), (up, rows), (mean, low, high) = places(table, x), places(table, y), figures(table)
+        grid = np.full((len(rows), len(columns)), np.nan)
+        grid[up, across] = mean
+        written = len(columns) <= _MOST_WRITTEN[0] and len(rows) <= _MOST_WRITTEN[1]
+        if written:
+            resize(ax, max(6.5, 2.4 + 0.45 * len(columns)), max(HEIGHT, 1.4 + 0.26 * len(rows)))
+        scale: dict[str, Any] = {"vmin": 0, "vmax": 1} if percent and np.nan_to_num(mean).max() > 0.5 else {}
+        picture = ax.imshow(grid, "cividis", aspect="auto", origin="lower", interpolation="nearest", **scale)
+        for row, value in enumerate(column(table, "mean") if written else ()):
+            unseen = percent and value in (0, 1) and low[row] < high[row]  # no trial showed it, yet it can happen
+            text = cells[row] if cells else _cell_words(abs(value - 1e-9) if unseen else value, percent)
+            ink = "white" if np.isfinite(value) and picture.norm(value) < 0.55 else "black"
+            ax.text(across[row], up[row], wrapped(text, 12), ha="center", va="center", color=ink, fontsize=8)
+        name_ticks(ax.xaxis, columns, most=20, width=max(6, 70 // len(columns)))
+        name_ticks(ax.yaxis, rows, most=30 if written else 15, width=24)
+        ax.set_xlabel(x, parse_math=False)
+        ax.set_ylabel(y, parse_math=False)
+        ax.spines[:].set_visible(False)
+        ax.tick_params(length=0)
+        key = ax.figure.colorbar(picture, ax=ax, label=wrapped(colour_label, 42), pad=0.02)
+        if percent:
+            percent_ticks(key.ax.yaxis)
+    return ax

@@ -1,0 +1,50 @@
+"""Charts as files and bytes. The same chart always gives the same bytes, and no window is needed."""
+
+import io
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simkit.charts.style import new_axes, styled
+from simkit.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_NO_DATES: dict[str, dict[str, Any]] = {
+    "png": {"Software": None},
+    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+    "pdf": {"CreationDate": None},
+}
+
+
+def image_format(path: str | PathLike[str]) -> str:
+    """The format that a file's name asks for."""
+    kind = Path(path).suffix.removeprefix(".").casefold()
+    if kind not in _NO_DATES:
+        raise InputError(f"Cannot tell which kind of picture {str(path)!r} is. End its name in .png, .svg or .pdf.")
+    return kind
+
+
+def image(chart: "Axes | Callable[[Axes], Any]", kind: str = "png", dpi: int = 110) -> bytes:
+    """The picture of some axes' figure, or of what a function such as `Finding.draw` paints on new axes."""
+    out = io.BytesIO()
+    with styled():
+        ax = new_axes(shown=False) if callable(chart) else chart
+        if callable(chart):
+            chart(ax)
+        figure: Any = ax.figure
+        figure.figure.savefig(out, format=kind, dpi=dpi, metadata=_NO_DATES[kind])
+    return out.getvalue()
+
+
+def save(chart: "Axes | Callable[[Axes], Any]", path: str | PathLike[str], dpi: int = 110) -> Path:
+    """Write `image` to a .png, .svg or .pdf file, making its folder if need be."""
+    picture, target = image(chart, image_format(path), dpi), Path(path).expanduser()
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(picture)
+    except OSError as error:
+        raise InputError(f"Cannot write the chart {str(path)!r}: {error.strerror}. Choose another path.") from None
+    return target

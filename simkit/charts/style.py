@@ -1,0 +1,155 @@
+"""The one look of every chart. It is applied while drawing, so users' own Matplotlib settings never change."""
+
+import sys
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simkit.tables import printable, spelt
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#333333")
+"""Okabe and Ito's palette for colour-blind readers, without the yellow that is faint on white."""
+GREY = "#777777"
+WIDTH, HEIGHT = 7.5, 4.2
+_OURS = "simkit"
+_STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": GREY,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "axes.titleweight": "bold",
+    "figure.facecolor": "white",
+    "font.size": 10,
+    "grid.color": "#E4E4E4",
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "legend.title_fontsize": 9,
+    "lines.linewidth": 1.8,
+    "svg.hashsalt": _OURS,
+    "text.parse_math": False,
+    "text.usetex": False,
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Whatever is drawn inside has simkit's look, and its text is never read as mathematics."""
+    import matplotlib as mpl
+    from cycler import cycler
+
+    with mpl.rc_context({**_STYLE, "axes.prop_cycle": cycler(color=COLOURS)}):
+        yield
+
+
+def new_axes(shown: bool) -> "Axes":
+    """Axes on a new figure. One to be `shown` goes through pyplot, if a notebook or the user's script has it."""
+    settings: dict[str, Any] = {"figsize": (WIDTH, HEIGHT), "layout": "constrained"}
+    if shown and sys.modules.keys() & {"matplotlib.pyplot", "ipykernel"}:
+        import matplotlib.pyplot as plt
+
+        make: Any = plt.figure
+    else:
+        from matplotlib.figure import Figure as make
+    figure = make(**settings)
+    figure.set_gid(_OURS)
+    with styled():
+        return figure.add_subplot()
+
+
+@contextmanager
+def chart(ax: "Axes | None" = None, title: str = "", xlabel: str = "", ylabel: str = "") -> Iterator["Axes"]:
+    """The axes to draw on, in simkit's look. Words given here replace those set inside."""
+    ax = new_axes(shown=True) if ax is None else ax
+    with styled():
+        yield ax
+        if title:
+            ax.set_title(wrapped(title, 66), parse_math=False)
+        if xlabel:
+            ax.set_xlabel(wrapped(xlabel, 80), parse_math=False)
+        if ylabel:
+            ax.set_ylabel(wrapped(ylabel, 42), parse_math=False)
+
+
+def resize(ax: "Axes", width: float = WIDTH, height: float = HEIGHT) -> None:
+    """Size the figure, in inches, if simkit made it for these axes. A user's own figure keeps its size."""
+    figure: Any = ax.figure
+    if figure.get_gid() == _OURS and figure.axes[0] is ax:
+        figure.set_size_inches(width, height)
+
+
+def panels(ax: "Axes", count: int, columns: int = 2, height: float = 3.0) -> list["Axes"]:
+    """Split the axes' place into several, each about `height` inches high."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    resize(ax, max(WIDTH, 4.8 * columns), max(HEIGHT, height * rows))
+    place: Any = ax.get_subplotspec()
+    grid = place.subgridspec(rows, columns)
+    ax.set_axis_off()
+    ax.set_in_layout(False)
+    with styled():
+        return [ax.figure.add_subplot(grid[index]) for index in range(count)]
+
+
+def wrapped(text: Any, width: int) -> str:
+    return textwrap.fill(printable(spelt(text)), width, max_lines=3, placeholder=" ...", break_on_hyphens=False)
+
+
+def colours(count: int) -> list[Any]:
+    """That many colours: the palette while it lasts, then even steps from dark to light."""
+    import matplotlib as mpl
+
+    return list(COLOURS[:count] if count <= len(COLOURS) else mpl.colormaps["viridis"](np.linspace(0, 0.92, count)))
+
+
+def legend(ax: "Axes", entries: Mapping[Any, Any], title: str = "") -> None:
+    """A legend of label -> artist, beside the axes, where it hides nothing."""
+    box = ax.legend(
+        list(entries.values()),
+        ["x"] * len(entries),  # Matplotlib drops a label that starts with an underscore
+        title=wrapped(title, 20),
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        borderaxespad=0,
+        alignment="left",
+        ncols=1 + (len(entries) - 1) // 16,
+    )
+    for text, label in zip(box.get_texts(), entries, strict=True):
+        text.set(text=wrapped(label, 22), parse_math=False)
+
+
+def mark(ax: "Axes", text: str, x: float | None = None, y: float | None = None) -> None:
+    """A labelled dashed line at `x` or at `y`, such as a cut-off or a target."""
+    look: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
+    words: dict[str, Any] = {"color": "#444444", "fontsize": 8, "textcoords": "offset points", "parse_math": False}
+    if x is not None:
+        ax.axvline(x, **look)
+        ax.annotate(printable(text), (x, 1), (3, -2), ("data", "axes fraction"), va="top", **words)
+    if y is not None:
+        ax.axhline(y, **look)
+        ax.annotate(printable(text), (1, y), (-2, 3), ("axes fraction", "data"), ha="right", **words)
+
+
+def name_ticks(axis: Any, names: Sequence[Any], most: int = 60, width: int = 14) -> None:
+    """Name the places 0, 1, 2... of an axis, skipping some when there are more than `most`."""
+    places = range(0, len(names), max(1, -(-len(names) // most)))
+    axis.set_ticks(places, [wrapped(names[place], width) for place in places], parse_math=False)
+
+
+def whole_ticks(axis: Any, values: Any) -> None:
+    """No tick between whole numbers, if the values are all whole."""
+    from matplotlib.ticker import MaxNLocator
+
+    if np.all(np.round(values) == values):
+        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
+def percent_ticks(axis: Any) -> None:
+    axis.set_major_formatter(lambda share, _: f"{np.format_float_positional(100 * share, 9, trim='-')}%")
