@@ -1,0 +1,110 @@
+"""One town changes hands: to the character, to an associate, or to a friend who must first be found."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from simkit.games.towns.gains import Gains, Town, town_param
+from simkit.games.towns.influence import MOST_INFLUENCE, influence_check, influence_param, target, towns_param
+from simkit.model import Measure, Roll, State, param
+
+
+class Acquisition(Gains):
+    """The Influence for one town, ruled by the character or by an associate.
+
+    The character needs room under the town limit. The roll loses 1 for each earlier town, down to a floor, and at or
+    past a cut-off there is no roll.
+    """
+
+    turn_name = "town"
+    positional = ("influence", "town", "ruler", "ruled", "allied")
+
+    influence: int = influence_param(35)
+    town: Town = town_param()
+    ruler: Literal["self", "ally"] = param("self", "Who gets the town: the character or an associate", origin="text")
+    ruled: int = towns_param("Towns that the character already rules", 5)
+    allied: int = towns_param("Towns that the character's associates already rule", 10)
+
+    def start(self) -> Mapping[str, Any]:
+        return {"influence": self.influence, "allowed": True}
+
+    def turn(self, s: State, roll: Roll) -> None:
+        direct = self.ruler == "self"
+        if direct:
+            s.allowed = self.ruled < self.limit(s.influence)
+        towns = self.ruled if direct else self.allied
+        s.influence += self.roll_gain(roll, "gain", s.influence, self.peak, self.town, direct, towns, s.allowed)
+
+    def measures(self) -> Mapping[str, Measure]:
+        return {
+            "gain": Measure("Influence gained", lambda s: s.influence - self.influence, "Influence"),
+            "allowed": Measure("The town can be taken", otherwise="The character may not rule the town"),
+            "influence": Measure("Influence afterwards", unit="Influence"),
+        }
+
+    def remarks(self) -> Sequence[str]:
+        direct = self.ruler == "self"
+        if rule := self.why_not(self.ruled + direct, self.influence):
+            return [rule]
+        return self.cutoff_remarks(self.influence, self.town, direct)
+
+    def describe(self, s: State) -> str:
+        return f"Influence {s.influence}"
+
+
+class Patronage(Gains):
+    """One or two characters look for a friend to install as a town's ruler.
+
+    Each makes an Influence check. If both pass, the friend is mutual and both gain; if one passes, the friend is
+    that character's alone. A group that the whole party knows supplies a mutual friend without a check.
+    """
+
+    turn_name = "town"
+    positional = ("influence", "partner_influence", "penalty")
+
+    influence: int = influence_param(35)
+    partner_influence: int | None = param(
+        None, "A second character's Influence", 0, MOST_INFLUENCE, usual=(20, 90), label="partner's Influence"
+    )
+    penalty: int = param(
+        0, "Taken off each check, as for unrelated backgrounds; 10 means -10", 0, 100, usual=(0, 30), origin="text"
+    )
+    shared_group: bool = param(False, "A group known to the whole party supplies the friend", origin="text")
+    town: Town = town_param()
+    allied: int = towns_param("Towns that the character's associates already rule", 10)
+    partner_allied: int = towns_param("Towns that the partner's associates already rule", 10)
+
+    def start(self) -> Mapping[str, Any]:
+        return {"friend": False, "gain": 0, "partner_friend": False, "partner_gain": 0}
+
+    def turn(self, s: State, roll: Roll) -> None:
+        s.friend, s.gain = self._seek(roll, "", self.influence, self.peak, self.allied)
+        if self.partner_influence is not None:
+            s.partner_friend, s.partner_gain = self._seek(
+                roll, "partner's ", self.partner_influence, 0, self.partner_allied
+            )
+
+    def _seek(self, roll: Roll, whose: str, influence: Any, peak: Any, allied: Any) -> tuple[Any, Any]:
+        found = np.ones(roll.size, bool)
+        if not self.shared_group:
+            found = roll(f"{whose}friend", influence_check(target(influence, -self.penalty))) > 0
+        return found, self.roll_gain(roll, f"{whose}gain", influence, peak, self.town, False, allied, found)
+
+    def measures(self) -> Mapping[str, Measure]:
+        return {
+            "found": Measure(
+                "A friend is found to rule the town", lambda s: s.friend | s.partner_friend, otherwise="Nobody is found"
+            ),
+            "mutual": Measure("The friend is mutual", lambda s: s.friend & s.partner_friend),
+            "gain": Measure("Influence that the character gains", unit="Influence"),
+            "partner_gain": Measure("Influence that the partner gains", unit="Influence"),
+        }
+
+    def remarks(self) -> Sequence[str]:
+        alone = ["A mutual friend takes two: give partner_influence."] if self.partner_influence is None else []
+        return self.cutoff_remarks(self.influence, self.town, False) + alone
+
+    def describe(self, s: State) -> str:
+        partner = "" if self.partner_influence is None else f", the partner {self.partner_influence + s.partner_gain}"
+        return f"Influence {self.influence + s.gain}{partner}"
