@@ -8,7 +8,7 @@ import numpy as np
 from simkit.dice import chance, notation
 from simkit.games.towns.gains import town_die
 from simkit.games.towns.influence import LARGEST_NUMBER, MOST_INFLUENCE, levy_cost_param, towns_in_words
-from simkit.games.towns.party import Party
+from simkit.games.towns.party import Party, best_of
 from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally, compound, param
 
 
@@ -57,7 +57,13 @@ class Realm(Party):
         }
 
     def phases(self) -> Sequence[Phase]:
-        return (self.create, self.take_town, self.upkeep) if self.new_character else (self.take_town, self.upkeep)
+        return (self.create, self.turn) if self.new_character else (self.turn,)
+
+    def turn(self, s: State, roll: Roll) -> None:
+        self.take_town(s, roll)
+        self.levy(s, roll)
+        while (over := self.room(s) < 0).any():
+            self.give_up_town(s, roll, best_of(over, 0))
 
     def create(self, s: State, roll: Roll) -> None:
         rolled = [roll(self.label("Influence", m), self.starting_dice, when=s.opening) for m in range(self.members)]
@@ -70,7 +76,7 @@ class Realm(Party):
         allied = self.find_ally(s, roll, np.broadcast_to(~in_party, ruler.shape))
         hex_pays, urban_pays = ((in_party | allied) & self.pays(s.standing, urban, ruler) for urban in (False, True))
 
-        # The town and the first member's dice are one roll, which makes a lone career twice as quick to simulate.
+        # The town and the first member's dice are one roll, because simulation costs by the roll.
         town = roll("town", offer(self.urban_share, self.dice, ruler[0], hex_pays[0], urban_pays[0]))
         urban = town.urban > 0
         pays = (urban & urban_pays) | (~urban & hex_pays)
@@ -84,7 +90,7 @@ class Realm(Party):
         roll.note("an ally rules it", when=roll.watched and allied.any())
         roll.note("nobody can take it", when=roll.watched and not (ruler | allied).any())
         self.note_each(roll, pays, "{} gains {} Influence", gain)
-        self.note_each(roll, roll.watched and (in_party | allied) & ~pays, "{} is at or past the cut-off")
+        self.note_each(roll, (in_party | allied) & ~pays, "{} is at or past the cut-off")
         s.influence += gain
         s.standing = self.standing(s.influence, s.standing)
         s.ruled, s.urban, s.allied, s.opening = s.ruled + ruler, s.urban + (ruler & urban), s.allied + allied, False
@@ -96,17 +102,15 @@ class Realm(Party):
         named = candidates & s.opening & (np.arange(1, self.members + 1)[:, None] == self.next_to)
         return np.where(named.any(axis=0), named, candidates)
 
-    def upkeep(self, s: State, roll: Roll) -> None:
+    def levy(self, s: State, roll: Roll) -> None:
         has_town = s.ruled + self.associated(s) > 0
         levies = has_town * np.minimum(self.levies, s.influence // self.levy_cost)
         self.note_each(roll, levies > 0, "{} spends {} Influence on levies", levies * self.levy_cost)
         s.influence -= levies * self.levy_cost
         s.standing = self.standing(s.influence, s.standing)
         s.add(goods=levies.sum(axis=0, dtype=levies.dtype))
-        while (over := self.room(s) < 0).any():
-            self._give_up_town(s, roll, over & (over.cumsum(axis=0) == 1))
 
-    def _give_up_town(self, s: State, roll: Roll, giver: Array) -> None:
+    def give_up_town(self, s: State, roll: Roll, giver: Array) -> None:
         """A handover brings nobody any Influence."""
         self.note_each(roll, giver, "{} must give up a town")
         urban = (giver & (s.urban == s.ruled)).any(axis=0)
@@ -130,7 +134,7 @@ class Realm(Party):
         hexes, urbans = (offered & self.pays(s.standing, urban, True) for urban, offered in self._on_offer())
         return ~(hexes | urbans)
 
-    def stalled(self, s: State) -> Array:
+    def stalled(self, s: State) -> Any:
         """Whether the best possible roll for any town on offer would bring nobody anything, short of the cut-offs."""
         room = self.room(s) > 0
         associate_at_hand = (room.sum(axis=0) > room) | (self.allies != "none")

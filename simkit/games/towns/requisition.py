@@ -33,7 +33,8 @@ AVAILABILITY = {
     "unique": -60,
 }
 Availability = Literal[
-    "abundant", "plentiful", "common", "average", "scarce", "rare", "very_rare", "extremely_rare", "near_unique", "unique"
+    "abundant", "plentiful", "common", "average",
+    "scarce", "rare", "very_rare", "extremely_rare", "near_unique", "unique"
 ]  # fmt: skip
 
 
