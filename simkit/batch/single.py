@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from simkit.batch.options import DEFAULT_TRIALS, Options, checked_model, checked_trial
+from simkit.batch.options import Options, checked_model, checked_trial
 from simkit.batch.result import Result, result_of
 from simkit.engine.story import Story
 from simkit.engine.watch import tell
@@ -10,9 +10,13 @@ from simkit.model import Model
 
 
 def simulate(
-    model: Model, trials: int = DEFAULT_TRIALS, seed: int = 0, workers: int | None = None, **options: Any
+    model: Model, trials: int | None = None, seed: int = 0, workers: int | None = None, **options: Any
 ) -> Result:
-    """Play `trials` games. The same seed gives the same numbers on any number of workers."""
+    """Play `trials` games, 100,000 by default. The same seed gives the same numbers on any number of workers.
+
+    `precision=0.002` plays until every chance's 95% interval is that narrow; `trials` is then the most to play.
+    `store="folder"` keeps finished work for the next run. `scheduler=` takes a Dask address or `Client`.
+    """
     return run(model, method="simulate", trials=trials, seed=seed, workers=workers, **options)
 
 
