@@ -73,7 +73,7 @@ def bars(
                 text = _bar_words(values[row], percent, signed)
                 ax.annotate(text, end, (-4 if left else 4, 0), textcoords="offset points", **look)
         least, most = min(0, np.nan_to_num(low).min()), max(0, np.nan_to_num(high).max())
-        room = 0.14 * ((most - least) or 1)
+        room = 0.17 * ((most - least) or 1)
         ax.set_xlim(least - room * (least < 0), most + room)
         ax.set_ylim(len(names) - 0.5, -0.5)
         name_ticks(ax.yaxis, names, most=200, width=38)
@@ -106,7 +106,7 @@ def histogram(
             at, names = places(table, x)
             name_ticks(ax.xaxis, names, most=10, width=12)
         distinct = np.unique(at[np.isfinite(at)])
-        if is_numeric(table, x) and len(distinct) <= 16:
+        if is_numeric(table, x) and len(distinct) <= 12:
             ax.set_xticks(distinct)
         (mean, low, high), groups, drawn = figures(table), series(table, by), {}
         gap = np.diff(distinct).min() if len(distinct) > 1 else 1
@@ -167,7 +167,7 @@ def heat_map(
         ax.set_ylabel(y, parse_math=False)
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)
-        key = ax.figure.colorbar(picture, ax=ax, label=wrapped(colour_label, 42), pad=0.02)
+        key = ax.figure.colorbar(picture, ax.inset_axes((1.03, 0, 0.035, 1)), label=wrapped(colour_label, 42))
         if percent:
             percent_ticks(key.ax.yaxis)
     return ax

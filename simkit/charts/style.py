@@ -33,6 +33,7 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "legend.title_fontsize": 9,
     "lines.linewidth": 1.8,
+    "svg.fonttype": "none",
     "svg.hashsalt": _OURS,
     "text.parse_math": False,
     "text.usetex": False,

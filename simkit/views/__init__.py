@@ -1,27 +1,43 @@
 """Views: functions from a model to a `Finding`, a chart with its table and verdict. Experiments name them."""
 
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
-from simkit.errors import unknown
+from simkit.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from simkit.views.finding import Finding
 
 _MODULES = ("general", "lodges", "factions", "towns")
 """Each lists its views in `__all__`."""
 
 
-def _homes() -> dict[str, Any]:
+def catalogue() -> dict[str, Callable[..., "Finding"]]:
+    """Every view by name, the general ones first."""
     modules = [import_module(f"simkit.views.{name}") for name in _MODULES]
-    return {name: module for module in modules for name in module.__all__}
+    return {name: getattr(module, name) for module in modules for name in module.__all__}
+
+
+def find(name: str) -> Callable[..., "Finding"]:
+    """The view of this name, in any letter case and with hyphens or underscores."""
+    key = str(name).strip().casefold().replace("-", "_")
+    for module in (import_module(f"simkit.views.{home}") for home in _MODULES):
+        if key in module.__all__:
+            return getattr(module, key)
+    raise unknown("view", name, catalogue())
 
 
 def __getattr__(name: str) -> Any:
-    if name.startswith("_"):
+    # `from simkit.views import finding` asks here before it imports the module.
+    if name.startswith("_") or find_spec(f"simkit.views.{name}"):
         raise AttributeError(name)
-    homes = _homes()
-    if name not in homes:
-        raise AttributeError(str(unknown("view", name, homes)))
-    return getattr(homes[name], name)
+    try:
+        return find(name)
+    except InputError as error:
+        raise AttributeError(str(error)) from None
 
 
 def __dir__() -> list[str]:
-    return list(_homes())
+    return list(catalogue())

@@ -1,0 +1,98 @@
+"""Models by name: a bundled one such as `takeover`, or a designer's own such as `my_game.py:Heist`."""
+
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+
+from simkit.errors import InputError, unknown
+from simkit.files import read_text
+from simkit.games import model_class
+from simkit.model import Model
+
+_FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>[^:/\\]*))?", re.IGNORECASE)
+_FRAME = re.compile(r'File "(.+?)", line (\d+)')
+_HINTS = {
+    "truth value of an": (
+        "A rule sees all trials at once, so `if`, `and`, `or`, `not`, `min` and `max` cannot decide for each. "
+        "Use np.where(condition, a, b), (x > 0) & (y > 0), |, ~, np.minimum and np.maximum."
+    ),
+    "arrays can be converted to": (
+        "A rule sees all trials at once, so a field or a roll is an array, not one number. "
+        "Use NumPy's functions, such as np.where(condition, a, b), and roll(label, die, when=condition)."
+    ),
+    "name 'np' is not defined": "Put `import numpy as np` at the top of the file.",
+    "name 'sk' is not defined": "Put `import simkit as sk` at the top of the file.",
+}
+_executed: dict[str, str] = {}
+"""The model files run so far: full path -> the path as the user wrote it."""
+
+
+def model_file(name: str) -> str | None:
+    """The path in `my_game.py:Heist`; None for a bundled model."""
+    return match["path"] if (match := _FILE.fullmatch(name.strip())) else None
+
+
+def load_model(name: str, folder: str | PathLike[str] = "") -> type[Model]:
+    """The model's class. A file is found from `folder` and executed; with one model in it, `:Name` is optional."""
+    if not (match := _FILE.fullmatch(name.strip())):
+        if ":" in name:
+            raise InputError(f"Cannot read the model {name!r}. Name your own by its Python file: my_game.py:Heist.")
+        return model_class(name.strip())
+    path = Path(folder, Path(match["path"]).expanduser())
+    module = _execute(path)
+    kinds = {
+        key: kind
+        for key, kind in vars(module).items()
+        if isinstance(kind, type) and issubclass(kind, Model) and kind.__module__ == module.__name__
+    }
+    if not kinds:
+        raise InputError(f"{path} holds no model. Write one as `class Heist(sk.Model):`.")
+    if not match["name"]:
+        if len(kinds) > 1:
+            raise InputError(f"{path} holds {', '.join(kinds)}. Name one, as in {match['path']}:{next(iter(kinds))}.")
+        return next(iter(kinds.values()))
+    found = kinds.get(match["name"]) or {key.casefold(): kind for key, kind in kinds.items()}.get(
+        match["name"].casefold()
+    )
+    if found is None:
+        raise unknown("model", match["name"], kinds, f"in {path}")
+    return found
+
+
+def _execute(path: Path) -> ModuleType:
+    import cloudpickle
+
+    source = read_text(path, "model file")
+    module = ModuleType("simkit_model_" + re.sub(r"\W", "_", path.stem))
+    module.__file__ = str(path.resolve())
+    _executed[module.__file__] = str(path)
+    sys.modules[module.__name__] = module
+    cloudpickle.register_pickle_by_value(module)  # workers cannot import it
+    with blaming_rules(), redirect_stdout(sys.stderr):
+        exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+@contextmanager
+def blaming_rules() -> Iterator[None]:
+    """Turn an error that passed through a loaded model file into one message with that file and line."""
+    try:
+        yield
+    except Exception as error:
+        # The text of a traceback, unlike its frames, also covers what happened on a worker.
+        frames = _FRAME.findall("".join(traceback.format_exception(error)))
+        theirs = [(_executed[file], line) for file, line in frames if file in _executed]
+        meant = isinstance(error, InputError)
+        if not theirs or (meant and (frames[-1][0] in _executed or str(error).startswith(theirs[-1][0]))):
+            raise
+        cause = error.msg if isinstance(error, SyntaxError) else str(error)
+        hint = next((hint for sign, hint in _HINTS.items() if sign in cause), None)
+        problem = cause if meant else f"{type(error).__name__}: {cause}"
+        if hint:
+            problem = hint if "truth value" in cause else f"{problem.rstrip('.')}. {hint}"
+        raise InputError("{}, line {}: {}".format(*theirs[-1], problem)) from None
