@@ -45,5 +45,7 @@ def _length(values: Sized) -> int:
 
 
 def grid_models(model: Model, axes: Mapping[str, list[Any]]) -> list[Model]:
-    """A model for each combination, the last axis changing fastest."""
-    return [model.replace(dict(zip(axes, values, strict=True))) for values in product(*axes.values())]
+    """A model for each combination, the last axis changing fastest. The axes come from `grid_axes`."""
+    plain = all(name in model._declared and model._declared[name].kind != "table" for name in axes)
+    variant = model.with_checked if plain else model.replace
+    return [variant(dict(zip(axes, values, strict=True))) for values in product(*axes.values())]

@@ -1,13 +1,12 @@
 """Which points of a grid can be the rows of one batch."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from simkit.engine.program import Program, stacking_key
+from simkit.engine.program import Program
 from simkit.engine.sampling import each_trial
+from simkit.engine.stacking import differences, stackable_groups
 from simkit.model import Model
 
 _PROBE_TRIALS = range(48)
@@ -18,11 +17,8 @@ def stacks(models: Sequence[Model]) -> list[list[int]]:
     """The models' indices, in groups that `Program.of` can take together."""
     if len(models) == 1:
         return [[0]]
-    alike: dict[Any, list[int]] = defaultdict(list)
-    for index, model in enumerate(models):
-        alike[stacking_key(model)].append(index)
     groups: list[list[int]] = []
-    for indices in alike.values():
+    for indices in stackable_groups(models):
         members = [models[index] for index in indices]
         groups += [indices] if members[0].stackable or _stack_well(members) else [[index] for index in indices]
     return groups
@@ -33,8 +29,8 @@ def _stack_well(models: list[Model]) -> bool:
     if len(models) <= 2 * _PROBE_POINTS:
         return False
     picks = np.linspace(0, len(models) - 1, _PROBE_POINTS).astype(int).tolist()
-    for name, value in models[0].settings().items():  # every number that varies must vary among the picks
-        picks += [next((i for i, model in enumerate(models) if vars(model)[name] != value), 0)]
+    for values in differences(models).values():  # every number that varies must vary among the picks
+        picks.append(next(index for index, value in enumerate(values) if value != values[0]))
     sample = [models[index] for index in dict.fromkeys(picks)]
     names = list(sample[0].measures())
     try:

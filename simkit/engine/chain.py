@@ -32,12 +32,15 @@ class Chain:
     """The positions of a program and the links between them, found as chance reaches them.
 
     The tallies in `carried` travel beside the positions, so rules never run again for another tally value. With
-    `carried=None` all tallies are part of the position, as `walk` needs.
+    `carried=None` all tallies are part of the position, as `walk` needs. `alike` names, for each point, the point
+    whose positions it shares (see `Program.sharing`).
     """
 
-    def __init__(self, program: Program, carried: Collection[str] | None, budget: Budget) -> None:
+    def __init__(
+        self, program: Program, carried: Collection[str] | None, budget: Budget, alike: Array | None = None
+    ) -> None:
         self.program, self.budget = program, budget
-        self._opening = start = program.start(np.arange(program.points))
+        start = program.start(np.arange(program.points))
         self._carried = {name: arrays(start)[name] for name in tallies(start) if name in (carried or ())}
         identity = arrays(start) if carried is None else fields(start)
         self.positions = [Positions(start, identity) for _ in program.phase_names]
@@ -46,7 +49,7 @@ class Chain:
         self._at_once = 1 << 14
         self.truncated = np.zeros(program.points, bool)
         """By point: whether a folded tail or a negligible chance was left out, so that 0 may not mean never."""
-        self.starts = self.positions[0].number(start, np.arange(program.points))
+        self.starts = self.positions[0].number(start, np.arange(program.points) if alike is None else alike)
 
     def done(self) -> Array:
         """For each position at the start of a turn, whether the game is over."""
@@ -61,7 +64,7 @@ class Chain:
         """The positions from which this phase has been run."""
         return self._links[phase].count.nonzero()[0]
 
-    def flow(self, negligible: float = NEGLIGIBLE, every_turn: bool = False) -> Iterator[Snapshot]:
+    def flow(self, every_turn: bool = False) -> Iterator[Snapshot]:
         """The chance of each ending, which comes last. With `every_turn`, the rows still in play come first."""
         rows = [self.starts, *columns_of(self._carried)]
         mass, ended = np.ones(len(self.starts)), []
@@ -77,17 +80,35 @@ class Chain:
                 playing = self._snapshot(rows, mass, turn, False)
                 playing.over = False
                 yield playing
-            for phase in range(len(self.positions)):
-                if len(mass) and mass.min() < negligible:
-                    kept = mass >= negligible
-                    self.truncated[self.positions[phase].point.take(rows[0][~kept])] = True
-                    rows, mass = [column[kept] for column in rows], mass[kept]
-                if len(mass):
-                    rows, mass = self._step(phase, rows, mass)
+            rows, mass = self._turn(rows, mass, NEGLIGIBLE)
             if not len(mass):
                 break
         if ended:
             yield joined(ended)
+
+    def survey(self, starts: Array, negligible: float) -> None:
+        """Run the rules from every position that these starts reach with more than a negligible chance."""
+        rows, mass = added_up([starts], None)
+        for _ in range(self.program.last_turn):
+            playing = ~self.done().take(rows[0])
+            known = sum(map(len, self.positions))
+            rows, mass = self._turn([rows[0][playing]], mass[playing], negligible)
+            if not len(mass) or (known == sum(map(len, self.positions)) and self._is_closed()):
+                return
+
+    def _is_closed(self) -> bool:
+        explored = sum(np.count_nonzero(links.count) for links in self._links)
+        return bool(explored + self.done().sum() == sum(map(len, self.positions)))
+
+    def _turn(self, rows: list[Array], mass: Array, negligible: float) -> tuple[list[Array], Array]:
+        for phase in range(len(self.positions)):
+            if len(mass) and mass.min() < negligible:
+                kept = mass >= negligible
+                self.truncated[self.positions[phase].point.take(rows[0][~kept])] = True
+                rows, mass = [column[kept] for column in rows], mass[kept]
+            if len(mass):
+                rows, mass = self._step(phase, rows, mass)
+        return rows, mass
 
     def _snapshot(self, rows: list[Array], mass: Array, turn: int, unfinished: Array | bool) -> Snapshot:
         state, gains = self.positions[0].values(rows[0]), iter(rows[1:])

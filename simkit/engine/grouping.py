@@ -1,78 +1,126 @@
 """Finding equal rows among columns of numbers."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from simkit.model import Array
 
 _WIDEST_KEY = 2**62
+_WIDEST_DIGIT = 2**31
 
 
-def _packed(columns: Sequence[Array]) -> tuple[Array, int]:
-    """One number per row that sorts as the rows do, and a bound on those numbers."""
-    digits: list[tuple[Array, int, int]] = []
-    size = 1
-    for column in columns:
-        low, high = (0, _WIDEST_KEY) if column.dtype.kind == "f" else (int(column.min()), int(column.max()))
-        if high - low >= 2**31:
-            distinct, column = np.unique(column, return_inverse=True)
-            low, high = 0, len(distinct) - 1
-        if high == low:
-            continue
-        if size * (high - low + 1) > _WIDEST_KEY:
-            distinct, rank = np.unique(_combined(digits, size), return_inverse=True)
-            digits, size = [(rank, 0, len(distinct))], len(distinct)
-        digits.append((column, low, high - low + 1))
-        size *= high - low + 1
-    return (_combined(digits, size) if digits else np.zeros(len(columns[0]), np.intp)), size
+@dataclass
+class _Digit:
+    """Codes from `low` to `low + span`. They are a column itself, or index `meanings`, one array per column."""
+
+    codes: Array
+    low: int
+    span: int
+    meanings: list[Array] | None = None
 
 
-def _combined(digits: list[tuple[Array, int, int]], size: int) -> Array:
-    # Unsigned arithmetic is modular, so the narrowest type that holds the result is enough on the way there.
-    kind = np.min_scalar_type(size)
-    (first, offset, _), *rest = digits
-    key = first.astype(kind)
-    for column, low, span in rest:
-        key *= kind.type(span)
-        key += column.astype(kind)
-        offset = offset * span + low
-    key -= kind.type(offset % 256**kind.itemsize)
-    return key.astype(np.intp)
+class _Packing:
+    """One `key` per row, below `size`, that sorts as the rows do."""
+
+    def __init__(self, columns: Sequence[Array]) -> None:
+        self._digits: list[_Digit] = []
+        self.size = 1
+        for column in columns:
+            digit = _digit(column)
+            if self.size * digit.span > _WIDEST_KEY:
+                distinct, rank = _ranked(self._combined(), self.size)
+                self._digits, self.size = [_Digit(rank, 0, len(distinct), self.unpacked(distinct))], len(distinct)
+            self._digits.append(digit)
+            self.size *= digit.span
+        self.key = self._combined()
+        self.is_dense = self.size <= 4 * len(self.key) + 4096
+
+    def _combined(self) -> Array:
+        # Unsigned arithmetic is modular, so the narrowest type that holds the result is enough on the way there.
+        kind = np.min_scalar_type(self.size)
+        first, *rest = [digit for digit in self._digits if digit.span > 1] or self._digits[:1]
+        key, offset = first.codes.astype(kind), first.low
+        for digit in rest:
+            key *= kind.type(digit.span)
+            key += digit.codes.astype(kind)
+            offset = offset * digit.span + digit.low
+        key -= kind.type(offset % 256**kind.itemsize)
+        return key.view(np.int64) if kind.itemsize == 8 else key
+
+    def unpacked(self, keys: Array) -> list[Array]:
+        """The columns of the rows that have these keys."""
+        columns: list[Array] = []
+        keys = keys.astype(np.int64, copy=False)
+        for digit in reversed(self._digits):
+            rest = keys // digit.span
+            codes, keys = keys - rest * digit.span + digit.low, rest
+            columns[:0] = (
+                [m.take(codes) for m in digit.meanings] if digit.meanings else [codes.astype(digit.codes.dtype)]
+            )
+        return columns
 
 
-def _representatives(key: Array, size: int) -> tuple[Array, Array]:
-    row_of = np.full(size, -1, np.int32)
-    row_of[key] = np.arange(len(key), dtype=np.int32)
-    present = np.flatnonzero(row_of >= 0)
-    return present, row_of[present]
+def _digit(column: Array) -> _Digit:
+    if column.dtype.kind != "f":
+        low, high = int(column.min()), int(column.max())
+        if high - low < _WIDEST_DIGIT:
+            return _Digit(column, low, high - low + 1)
+    distinct, codes = np.unique(column, return_inverse=True)
+    return _Digit(codes, 0, len(distinct), [distinct])
 
 
-def _dense_key(columns: Sequence[Array]) -> tuple[Array, int]:
-    key, size = _packed(columns)
-    if size > 8 * len(key) + 4096:
-        distinct, key = np.unique(key, return_inverse=True)
-        size = len(distinct)
-    return key, size
+def _starts_of_runs(ordered: Array) -> Array:
+    starts = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return starts
 
 
-def distinct_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
-    """One row index for each distinct row, in sorted order, and for each row its place in that list."""
-    key, size = _dense_key(columns)
-    present, rows = _representatives(key, size)
-    place = np.empty(size, np.intp)
-    place[present] = np.arange(len(present))
-    return rows, place.take(key)
+def _ranked(key: Array, size: int) -> tuple[Array, Array]:
+    """The distinct keys, and each row's place among them."""
+    bits = len(key).bit_length()
+    if size << bits > _WIDEST_KEY:
+        return np.unique(key, return_inverse=True)
+    # A plain sort is several times quicker than argsort, so each key carries its row number.
+    tagged = np.left_shift(key, bits, dtype=np.int64) | np.arange(len(key))
+    tagged.sort()
+    ordered = tagged >> bits
+    starts, rank = _starts_of_runs(ordered), np.empty(len(key), np.intp)
+    rank[tagged & ((1 << bits) - 1)] = starts.cumsum() - 1
+    return ordered[starts], rank
+
+
+def distinct_rows(columns: Sequence[Array]) -> tuple[list[Array], Array]:
+    """The distinct rows in sorted order, and for each row its place among them."""
+    packing = _Packing(columns)
+    if not packing.is_dense:
+        distinct, place = _ranked(packing.key, packing.size)
+        return packing.unpacked(distinct), place
+    key, seen = packing.key.astype(np.intp), np.zeros(packing.size, bool)
+    seen[key] = True
+    distinct, place = seen.nonzero()[0], np.empty(packing.size, np.intp)
+    place[distinct] = np.arange(len(distinct))
+    return packing.unpacked(distinct), place.take(key, mode="wrap")
 
 
 def added_up(columns: Sequence[Array], weight: Array | None) -> tuple[list[Array], Array]:
     """The distinct rows in sorted order, and the total weight of each. No weight counts each row once."""
     if not len(columns[0]):
         return list(columns), np.zeros(0)
-    key, size = _dense_key(columns)
-    present, rows = _representatives(key, size)
-    totals = np.bincount(key, weight, size)[present].astype(float, copy=False)
-    return [column.take(rows) for column in columns], totals
+    packing = _Packing(columns)
+    if packing.is_dense:
+        totals = np.bincount(packing.key, weight)
+        distinct = (totals != 0).nonzero()[0]
+        totals = totals.take(distinct)
+    elif weight is None:
+        ordered = np.sort(packing.key)
+        starts = _starts_of_runs(ordered).nonzero()[0]
+        distinct, totals = ordered.take(starts), np.diff(starts, append=len(ordered))
+    else:
+        distinct, place = _ranked(packing.key, packing.size)
+        totals = np.bincount(place, weight)
+    return packing.unpacked(distinct), totals.astype(float, copy=False)
 
 
 def runs(first: Array, count: Array) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """The distinct states met at one step of a turn, numbered in order of discovery."""
 
 from collections.abc import Collection
+from itertools import count, repeat
 
 import numpy as np
 
@@ -29,21 +30,19 @@ class Positions:
     def number(self, state: State, point: Array) -> Array:
         """Each row's position, adding those not seen before."""
         named = {name: array for name, array in arrays(state).items() if name in self._values}
-        columns = [point, *columns_of(named)]
-        rows, which = distinct_rows(columns)
-        keys = np.empty((len(rows), len(columns)), np.int64)
-        for index, column in enumerate(columns):
-            picked = column.take(rows)
-            keys[:, index] = picked.astype(float).view(np.int64) if column.dtype.kind == "f" else picked
-        known, numbers = len(self), self._numbers
-        found = np.array(
-            [numbers.setdefault(key, len(numbers)) for key in keys.view(f"V{8 * len(columns)}").ravel().tolist()]
-        )
-        if len(numbers) > known:
-            new = rows[found >= known]
-            self.point = np.concatenate([self.point, point.take(new)])
+        columns = [point.astype(np.int32), *columns_of(named)]
+        distinct, which = distinct_rows(columns)
+        packed = np.concatenate([column.view(np.uint8).reshape(len(column), -1) for column in distinct], axis=1)
+        keys = packed.view(f"V{packed.shape[1]}").ravel().tolist()
+        found = np.fromiter(map(self._numbers.get, keys, repeat(-1)), np.intp, len(keys))
+        if len(new := (found < 0).nonzero()[0]):
+            found[new] = np.arange(len(self), len(self) + len(new))
+            self._numbers.update(zip(map(keys.__getitem__, new.tolist()), count(len(self))))
+            rows = np.empty(len(keys), np.intp)
+            rows[which] = np.arange(len(which))
+            self.point = np.concatenate([self.point, point.take(rows[new])])
             for name, array in named.items():
-                self._values[name] = np.concatenate([self._values[name], array.take(new, axis=-1)], axis=-1)
+                self._values[name] = np.concatenate([self._values[name], array.take(rows[new], axis=-1)], axis=-1)
         return found.take(which)
 
     def values(self, numbers: Array) -> dict[str, Array]:

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from simkit.engine.grouping import distinct_rows
+from simkit.engine.stacking import differences, whole_type
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Array, Game, Model, Roll, State, Tally
 from simkit.model.state import arrays, fields, tallies
@@ -42,12 +45,17 @@ def joined(snapshots: Sequence[Snapshot]) -> Snapshot:
     return Snapshot(state, join("point"), join("turns"), join("unfinished"), True, join("weight"), join("trial"))
 
 
+class Unshared(BaseException):
+    """The rules read the parameter `args[0]`. Not an Exception, so that a rule's own handlers let it pass."""
+
+
 class Program:
     """`points` variants of a game. `first` is point 0; `at(point)` is the game with each row's own numbers."""
 
     def __init__(self, first: Game, points: int = 1, at: Callable[[Array], Game] | None = None) -> None:
         self.first, self.points = first, points
         self.at = at or (lambda point: first)
+        self.varied: dict[str, Array] = {}
         self.whole = whole_type(first.largest())
         limit = first.turn_limit()
         self.open_ended = limit is None
@@ -63,20 +71,35 @@ class Program:
 
     @classmethod
     def of(cls, models: Sequence[Model]) -> "Program":
-        """Models with the same `stacking_key`, as the points of one program."""
-        first = models[0]
-        whole = whole_type(first.largest())
-        varied = {}
-        for name, value in first.settings().items() if len(models) > 1 else ():
-            if type(value) in (int, float):
-                values = [vars(model)[name] for model in models]
-                if values.count(value) < len(values):
-                    column = np.array(values)
-                    narrows = column.dtype.kind == "i" and (column.astype(whole) == column).all()
-                    varied[name] = column.astype(whole) if narrows else column
-        if not varied:
-            return cls(first, len(models))
-        return cls(first, len(models), lambda point: first.with_rows(**{n: v.take(point) for n, v in varied.items()}))
+        """Models of one of `stackable_groups`, as the points of one program."""
+        program = cls(models[0], len(models))
+        for name, values in differences(models).items():
+            column = np.array(values)
+            narrows = column.dtype.kind == "i" and (column.astype(program.whole) == column).all()
+            program.varied[name] = column.astype(program.whole) if narrows else column
+        if program.varied:
+            program.at = partial(program._variant, program.varied)
+        return program
+
+    def _variant(self, readable: Collection[str], point: Array) -> Game:
+        def look_up(name: str) -> Array:
+            if name not in readable:
+                raise Unshared(name)
+            return self.varied[name].take(point)
+
+        assert isinstance(self.first, Model)
+        return self.first.with_look_up(self.varied, look_up)
+
+    def sharing(self, read: Collection[str]) -> tuple["Program", Array]:
+        """For each point, the first that has the same values of the parameters in `read`, and a program that raises
+        `Unshared` if its rules read any other that varies. Such points play alike from the same position.
+        """
+        if not self.varied:
+            return self, np.arange(self.points)
+        shared = copy(self)
+        shared._start, shared.at = self._start, partial(self._variant, read)
+        _, kind = distinct_rows([np.zeros(self.points, bool), *(self.varied[name] for name in read)])
+        return shared, np.unique(kind, return_index=True)[1].take(kind)
 
     @cached_property
     def _start(self) -> State:
@@ -180,21 +203,3 @@ def _refuse_runaways(state: State) -> None:
     for name, array in arrays(state).items():
         if array.dtype == np.int64 and array.size and max(array.max(), -array.min()) > _LARGEST_VALUE:
             raise InputError(f"{name!r} grew past {_LARGEST_VALUE:.0e}. Cap it in the rule, or start it at 0.0.")
-
-
-def whole_type(largest: int | None) -> type[np.integer]:
-    if largest is None or largest >= 2**31:
-        return np.int64
-    return np.int8 if largest < 2**7 else np.int16 if largest < 2**15 else np.int32
-
-
-def stacking_key(model: Model) -> tuple[Any, ...]:
-    """Equal for models that can be the rows of one batch: they differ in plain numbers and nothing else."""
-    if model.stackable is False:
-        return (id(model),)
-    values = vars(model)
-    rest = [
-        type(value) if type(value) in (int, float) else value if type(value) in (str, bool) else id(value)
-        for value in map(values.__getitem__, model._declared)
-    ]
-    return (type(model), model.turn_limit(), model.turn_cap(), whole_type(model.largest()), *rest)

@@ -15,12 +15,13 @@ from simkit.model import Array
 _CHUNK_BYTES = 8 << 20
 _MOST_ROWS = 1 << 17
 _WALK_ROWS = 1 << 17
-_WALK_WORK_PER_TRIAL = 6
-_WALK_LEAST_WORK, _WALK_MOST_WORK = 100_000, 30_000_000
+_WALK_WORK_PER_TRIAL = 14
+_WALK_LEAST_WORK = 300_000
+_WALK_MOST_WORK, _WALK_MOST_WORK_PER_POINT = 60_000_000, 5_000_000
 
 
 def _walk_if_worthwhile(program: Program, trials: int) -> Walk | None:
-    work = min(_WALK_WORK_PER_TRIAL * trials * program.points, _WALK_MOST_WORK)
+    work = min(min(_WALK_WORK_PER_TRIAL * trials, _WALK_MOST_WORK_PER_POINT) * program.points, _WALK_MOST_WORK)
     if work < _WALK_LEAST_WORK or getattr(program.first, "solve_effort", lambda: "try")() != "try":
         return None
     try:

@@ -54,8 +54,7 @@ class Shelf:
     @cached_property
     def _table(self) -> Table:
         payload = next(iter(self._parts.values())) if len(self._parts) == 1 else np.arange(len(self.chances))
-        narrow = np.min_scalar_type(-int(np.abs(payload).max()) - 2)
-        return Table(np.repeat(np.arange(len(self.count)), self.count), self.upper, payload.astype(narrow))
+        return Table(np.repeat(np.arange(len(self.count)), self.count), self.upper, payload)
 
     def draw(self, die: Array | int, trials: Trials, key: Key, kind: type[np.generic]) -> Callable[[str], Array]:
         drawn = self._table.draw(die, trials, key)
@@ -116,7 +115,8 @@ def shelved(die: Die | Recipe, size: int) -> tuple[Shelf, Array | int]:
         return shelf, places[0]
     if any(column.shape != (size,) for column in columns):
         raise InputError(f"The arguments of {die.maker.__name__} must hold one value per trial. Roll once per side.")
-    rows, which = distinct_rows(columns)
-    per_argument = [a.take(rows).tolist() if varies(a) else [a] * len(rows) for a in die.arguments]
+    distinct, which = distinct_rows(columns)
+    lists = iter(distinct)
+    per_argument = [next(lists).tolist() if varies(a) else [a] * len(distinct[0]) for a in die.arguments]
     shelf, places = _stock(die.maker).find(list(zip(*per_argument, strict=True)))
     return shelf, places[0] if len(places) == 1 else np.array(places, np.int32).take(which, mode="wrap")

@@ -6,7 +6,7 @@ from simkit.engine.streams import Key, Trials
 from simkit.model import Array
 
 _MOST_CELLS = 1 << 21
-_SEARCH_COST = 64  # a search takes about as long as filling this many cells
+_SEARCH_COST = 48  # a search takes about as long as filling this many cells
 
 
 class Table:
@@ -19,36 +19,43 @@ class Table:
 
     def __init__(self, owner: Array, upper: Array, payload: Array, expected_draws: int = 0) -> None:
         last_of_run = np.append((owner[1:] != owner[:-1]) | (payload[1:] != payload[:-1]), True)
-        self._owner, self._upper = owner[last_of_run], upper[last_of_run]
-        self._payload = payload[last_of_run]
-        self._straddles = np.iinfo(payload.dtype).min
+        self._owner, self._upper, self._payload = owner[last_of_run], upper[last_of_run], payload[last_of_run]
+        self._lowest = int(payload.min())
         self._keys = self._owner + 1j * self._upper  # complex numbers sort by die, then by bound
         self._dice = int(owner[-1]) + 1
-        self._draws, self._bits, self._guide = expected_draws, -1, self._payload
+        self._draws, self._guide = expected_draws, (-1, self._payload)
 
-    def _refine(self) -> None:
+    def _refined(self) -> tuple[int, Array]:
+        """The guide, and its cells per die as a power of 2. A straddling cell holds lowest - 1 - its first face."""
         worthwhile = (_SEARCH_COST * self._draws * len(self._keys)) ** 0.5
         bits = min(16, int(max(1.0, min(worthwhile, _MOST_CELLS) / self._dice)).bit_length() - 1)
-        if bits > self._bits:
+        if bits > self._guide[0]:
             bound = self._upper * (1 << bits)
             end = np.ceil(bound)
             ends = end.astype(np.intp) + (self._owner << bits)
-            self._guide = np.repeat(self._payload, np.diff(ends, prepend=0))
-            self._guide[ends[end != bound] - 1] = self._straddles
-            self._bits = bits
+            widths = np.diff(ends, prepend=0)
+            extreme = max(len(ends) + 1 - self._lowest, int(self._payload.max()) + 1)
+            cells = np.repeat(self._payload.astype(np.min_scalar_type(-extreme)), widths)
+            straddling = ((end != bound) & (widths > 0)).nonzero()[0]
+            cells[ends[straddling] - 1] = self._lowest - 1 - straddling
+            self._guide = bits, cells
+        return self._guide
 
     def draw(self, die: Array | int, trials: Trials, key: Key) -> Array:
         """The payload that each row draws from its die."""
         bits = trials.bits(key)
         self._draws += len(bits)
-        self._refine()
-        cell = bits >> (16 - self._bits) if self._bits < 16 else bits
+        fineness, cells = self._refined()
+        cell = bits >> (16 - fineness) if fineness < 16 else bits
         if self._dice > 1:
-            cell = (np.left_shift(die, self._bits, dtype=np.int32, casting="unsafe")) + cell
-        drawn = self._guide.take(cell, mode="wrap")
-        rows = (drawn == self._straddles).nonzero()[0]
-        if len(rows):
-            theirs = die.take(rows) if isinstance(die, np.ndarray) else die
-            faces = self._keys.searchsorted(theirs + 1j * trials.uniforms(key, bits, rows), side="right")
-            drawn[rows] = self._payload.take(faces)
+            cell = np.left_shift(die, fineness, dtype=np.int32, casting="unsafe") + cell
+        drawn = cells.take(cell, mode="wrap")
+        if len(rows := (drawn < self._lowest).nonzero()[0]):
+            uniform = trials.uniforms(key, bits, rows)
+            face = np.subtract(self._lowest - 1, drawn.take(rows), dtype=np.intp)
+            face += uniform >= self._upper.take(face)
+            if len(further := (uniform >= self._upper.take(face)).nonzero()[0]):
+                sought = self._owner.take(face[further]) + 1j * uniform[further]
+                face[further] = self._keys.searchsorted(sought, side="right")
+            drawn[rows] = self._payload.take(face)
         return drawn

@@ -6,12 +6,13 @@ strays to a position outside the tables is simply handed to `play`.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from simkit.engine.chain import Chain
 from simkit.engine.grouping import added_up
-from simkit.engine.program import Program, Snapshot
+from simkit.engine.program import Program, Snapshot, Unshared
 from simkit.engine.split import Budget, split
 from simkit.engine.streams import Trials, stream_key
 from simkit.engine.table import Table
@@ -19,6 +20,8 @@ from simkit.errors import TooLarge
 from simkit.model import Array
 
 _TYPICAL_TURNS = 8
+_STRAYS_PER_POSITION = 1e-3
+_PILOT_STEP, _PILOT_WORK = 17, 200_000
 
 
 @dataclass
@@ -31,14 +34,29 @@ class _Hop:
     target: Array
 
 
+def _surveyed(program: Program, trials: float, work: float) -> Chain:
+    """The likely positions. Points share them unless they differ in a number that a turn reads, as a start may not."""
+    read: list[str] = []
+    while True:
+        shared, alike = program.sharing(read)
+        kinds = np.unique(alike)
+        try:
+            # A sample of a large grid shows cheaply whether the whole will fit.
+            for step in (_PILOT_STEP, 1) if len(kinds) >= 2 * _PILOT_STEP else (1,):
+                chain = Chain(shared, None, Budget(work / step + _PILOT_WORK * (step > 1)), alike)
+                chain.survey(chain.starts[np.isin(alike, kinds[step // 2 :: step])], _STRAYS_PER_POSITION / trials)
+        except Unshared as unshared:
+            read.append(unshared.args[0])
+        else:
+            return chain
+
+
 class Walk:
     """Raises `TooLarge` when building the tables for `trials` trials of each point would take more than `work`."""
 
     def __init__(self, program: Program, trials: int, work: float) -> None:
         self.program = program
-        chain = Chain(program, None, Budget(work))
-        for _ in chain.flow(negligible=1e-3 / trials):
-            pass
+        chain = _surveyed(program, trials, work)
         phases = range(len(program.phase_names))
         sources = [chain.explored(phase) for phase in phases]
         if not all(map(len, sources)):
@@ -55,7 +73,8 @@ class Walk:
         resting = np.setdiff1d(np.arange(len(self._positions)), sources[0], assume_unique=True)
         self._moving, self._position = len(sources[0]), np.concatenate([sources[0], resting])
         node_of = np.argsort(self._position)
-        self._starts, passing = node_of.take(chain.starts), np.arange(len(resting) + 1)
+        self._starts = node_of.take(chain.starts).astype(np.int32)
+        passing = np.arange(len(resting) + 1)
 
         hops: list[_Hop] = []
         entry = np.arange(self._moving + len(passing))
@@ -84,16 +103,16 @@ class Walk:
             raise TooLarge("nothing is rolled")
         self._entry = None if leaves[0].stages else entry
         draws = trials * program.points * min(program.last_turn, _TYPICAL_TURNS)
-        self._hops = [(hop.address, Table(hop.owner, hop.upper, _narrow(hop.target), draws)) for hop in hops]
+        self._hops = [(hop.address, Table(hop.owner, hop.upper, hop.target, draws)) for hop in hops]
 
     def run(self, seed: int, trials: Trials, point: Array) -> tuple[Array, Array, Array]:
         """Each row's last node and turns played, and which row that is: they come in no special order."""
         program = self.program
-        node, row = _narrow(self._starts).take(point), np.arange(len(point))
+        node, row = self._starts.take(point), np.arange(len(point))
         turns = np.zeros(len(point), np.min_scalar_type(program.last_turn))
         ended: list[tuple[Array, ...]] = []
         for turn in range(program.last_turn):
-            moving = node < np.int32(self._moving)
+            moving = node < self._moving
             count = np.count_nonzero(moving)
             if count == 0:
                 break
@@ -115,25 +134,25 @@ class Walk:
     def strayed(self, node: Array, turns: Array) -> Array:
         """Which rows left the tables before their game ended."""
         at_an_end = np.append(self._done.take(self._position), False).take(node)
-        return ~at_an_end & ((turns < self.program.last_turn) | (node == np.int32(len(self._position))))
+        return ~at_an_end & ((turns < self.program.last_turn) | (node == len(self._position)))
 
-    def snapshot(self, node: Array, turns: Array, weight: Array | None = None, trial: Array | None = None) -> Snapshot:
+    def _snapshot(self, point: Array, node: Array, turns: Array, **rest: Any) -> Snapshot:
         position = self._position.take(node)
         unfinished = ~self._done.take(position) & self.program.open_ended
-        values, point = self._positions.values(position), self._positions.point.take(position)
-        return Snapshot(values, point, turns.astype(np.int64), unfinished, weight=weight, trial=trial)
+        return Snapshot(self._positions.values(position), point, turns.astype(np.int64), unfinished, **rest)
 
     def endings(self, seed: int, trials: Trials, point: Array, merge: bool) -> tuple[Snapshot, Array]:
         """The endings, with equal ones merged if asked, and the rows that strayed."""
         node, turns, row = self.run(seed, trials, point)
-        if merge:
+        if not merge:
+            kept = ~self.strayed(node, turns)
+            trial = trials.numbers.take(row[kept])
+            return self._snapshot(point.take(row[kept]), node[kept], turns[kept], trial=trial), row[~kept]
+        if trials.in_order:
             (last, lasted), weight = added_up([node, turns], None)
-            kept = ~self.strayed(last, lasted)
-            strays = row[:0] if kept.all() else row[self.strayed(node, turns)]
-            return self.snapshot(last[kept], lasted[kept], weight[kept]), strays
-        kept = ~self.strayed(node, turns)
-        return self.snapshot(node[kept], turns[kept], trial=trials.numbers.take(row[kept])), row[~kept]
-
-
-def _narrow(nodes: Array) -> Array:
-    return nodes.astype(np.int16 if nodes.max() < 2**15 else np.int32)
+            points = np.full(len(last), point[0])
+        else:
+            (points, last, lasted), weight = added_up([point.take(row), node, turns], None)
+        kept = ~self.strayed(last, lasted)
+        strays = row[:0] if kept.all() else row[self.strayed(node, turns)]
+        return self._snapshot(points[kept], last[kept], lasted[kept], weight=weight[kept]), strays

@@ -1,6 +1,6 @@
 """The class that every game extends."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from inspect import get_annotations
 from typing import Any, ClassVar, Literal, Protocol, Self, get_origin
 
@@ -28,6 +28,19 @@ class Game(Protocol):
     def measures(self) -> Mapping[str, Measure]: ...
 
 
+class _Setting:
+    """Stands in for a parameter that an instance does not hold: see `Model.with_look_up`."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, model: "Model | None", owner: type["Model"]) -> Any:
+        if model is None:
+            return owner._declared[self._name]
+        vars(model)[self._name] = value = vars(model)["_look_up"](self._name)
+        return value
+
+
 class Model:
     """A game's parameters and rules. Instances are immutable; `replace` makes variants.
 
@@ -42,6 +55,7 @@ class Model:
     """Whether the rules stay right when numeric parameters are arrays, a row per trial. None: the engine tests it."""
 
     _declared: ClassVar[dict[str, Parameter]] = {}
+    _defaults: ClassVar[dict[str, Any]] = {}
     _given: dict[str, Any]
 
     def __init_subclass__(cls) -> None:
@@ -64,7 +78,9 @@ class Model:
                 continue
             parameter = value if isinstance(value, Parameter) else Parameter(value)
             declared[name] = parameter.declared(name, annotation or type(parameter.default))
-        cls._declared = declared
+        cls._declared, cls._defaults = declared, {name: parameter.default for name, parameter in declared.items()}
+        for name in declared:
+            setattr(cls, name, _Setting(name))
 
     def __init__(self, *ordered: Any, **values: Any) -> None:
         names = self.positional or tuple(self._declared)
@@ -159,14 +175,25 @@ class Model:
 
     def replace(self, changes: Mapping[str, Any] | None = None, /, **values: Any) -> Self:
         """A copy with some parameters changed."""
+        return self.with_checked(self._checked(self._given, {**(changes or {}), **values}))
+
+    def with_checked(self, values: Mapping[str, Any]) -> Self:
+        """A quicker `replace`, for undotted values that came from `Parameter.checked`."""
         other = object.__new__(type(self))
-        other._settle(self._checked(self._given, {**(changes or {}), **values}))
+        other._settle({**self._given, **values})
         return other
 
     def with_rows(self, **values: Any) -> Self:
         """An unchecked copy whose numeric parameters may be arrays, a row per trial."""
         other = object.__new__(type(self))
         vars(other).update(self.settings(), _given=self._given, **values)
+        return other
+
+    def with_look_up(self, names: Collection[str], look_up: Callable[[str], Any]) -> Self:
+        """As `with_rows`, but each of `names` is fetched when a rule first reads it."""
+        other = self.with_rows(_look_up=look_up)
+        for name in names:
+            del vars(other)[name]
         return other
 
     @classmethod
@@ -187,7 +214,8 @@ class Model:
 
     def _settle(self, given: dict[str, Any]) -> None:
         values = vars(self)
-        values.update({name: parameter.default for name, parameter in self._declared.items()}, **given, _given=given)
+        values.update(self._defaults)
+        values.update(given, _given=given)
         for name, value in self.derived().items():
             if name not in given:
                 values[name] = self._declared[name].checked(value)
