@@ -1,0 +1,316 @@
+"""A lodge's campaign: month after month of rolls, results, Ranks and advances."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from simkit.dice import chance
+from simkit.dice.savage import trait
+from simkit.errors import InputError
+from simkit.games.lodges.advances import MOST_XP
+from simkit.games.lodges.choices import REWARDS, STYLES, Policy, asked
+from simkit.games.lodges.edges import check_owned
+from simkit.games.lodges.fighting import ROLLS
+from simkit.games.lodges.hindrances import MOST_MODIFIER
+from simkit.games.lodges.month import (
+    MOST_TREASURY,
+    SCRATCH,
+    SUCCESS,
+    TRIUMPH,
+    Month,
+    MonthRules,
+    month_of,
+    whole_month,
+)
+from simkit.games.lodges.names import DIE_SIZES, LEGENDARY, RANKS, rank_number
+from simkit.games.lodges.results import MONTH_TALLIES, RANK_TALLIES, TALLIES, described, lodge_measures
+from simkit.games.lodges.sheet import Sheet
+from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally, param, ruling
+
+MOST_MONTHS = 12_000
+_BANDS = ("disaster", "poor", "standstill", "success")
+_LARGEST_TABULATED_RESERVE = 5
+_QUICK_TO_SOLVE, _TOO_LONG_TO_SOLVE = 3, 240
+
+
+def _change(default: int, what: str, month: str) -> Any:
+    words = f"Change of {what} after {month}"
+    return param(default, words, -20, 20, usual=(default - 1, default + 1), origin="text")
+
+
+def _worth(words: str) -> Any:
+    return param(1, words, 0, 20, usual=(0, 3), origin="text")
+
+
+def _threat_param(words: str, label: str) -> Any:
+    return param(5, words, 0, 1000, usual=(0, 15), origin="text", label=label)
+
+
+class Lodge(MonthRules):
+    """A lodge of monster hunters earns, researches and fights the Cabal, month by month.
+
+    Good months lower the Cabal's Threat and earn XP, which buys advances. A Rank needs 20 XP and Threat 0, and brings
+    a fresh Threat and a higher Degree of Difficulty (DOD). From a mid-campaign start, months count from now.
+    """
+
+    turn_name = "month"
+    positional = ("months", "income", "research", "fighting", "threat", "dod", "dod_step", "threat_reset", "treasury")
+    positional += ("xp", "rank", "style", "sheet")
+
+    months: int = param(60, "Months played", 0, MOST_MONTHS, usual=(12, 120), unit="months")
+    threat: int = _threat_param("The Cabal's Threat Level at the start", "starting Threat")
+    dod: int = param(
+        0, "DOD at the start; by default a step for each Rank held", -20, 100, usual=(0, 8), origin="text", label="DOD"
+    )
+    dod_step: int = param(2, "DOD gained with each Rank", 0, 20, usual=(0, 4), origin="text", label="DOD step")
+    threat_reset: int = _threat_param("Threat after a new Rank", "Threat after a new Rank")
+    treasury: int = param(0, "Income in the treasury at the start", 0, MOST_TREASURY, usual=(0, 5))
+    xp: int = param(0, "XP at the start; by default the least for its Rank", 0, MOST_XP, usual=(0, 19), label="XP")
+    rank: int = param(0, "Rank at the start: 0 Novice to 4 Legendary", 0, LEGENDARY, parse=rank_number, label="Rank")
+    style: Literal["fighters", "researchers", "hoarders", "balanced"] = param(
+        "fighters", "A preset for reserve, income_to, research_to, reward and build; any of them can still be set"
+    )
+    sheet: Sheet | None = param(
+        None, "A TOML file of parameters, for a lodge in mid-campaign", parse=Sheet.read, is_file=True
+    )
+    reward: Literal["auto", "threat", "xp", "treasury"] | Policy = param(
+        "auto", "What extra rewards are taken as; auto is Threat while it is above 0, then XP"
+    )
+    home_chance: float = param(1.0, "The chance that the PCs are in the lodge's city for a month", 0, 1)
+    expenses: int = param(0, "Income spent each month on trips and the like", 0, 100, usual=(0, 3), origin="text")
+    wages: int = param(0, "Income that the PCs pay themselves each month", 0, 100, usual=(0, 2), origin="text")
+    dollars_per_income: int = param(200, "What each PC gets for 1 Income", 0, 10**6, usual=(100, 400), origin="text")
+    heart_income: int = param(
+        1, "Income from a treasure; 0 if treasures are relics", 0, 20, usual=(0, 2), origin="text"
+    )
+    holy_water_per_month: int = _worth("Holy Water made in a Chapel in a month with the PCs at home")
+
+    disaster_threat: int = _change(2, "Threat", "a disastrous month")
+    disaster_xp: int = _change(-2, "XP", "a disastrous month")
+    poor_threat: int = _change(1, "Threat", "a poor month")
+    poor_xp: int = _change(0, "XP", "a poor month")
+    standstill_threat: int = _change(0, "Threat", "a standstill")
+    standstill_xp: int = _change(1, "XP", "a standstill")
+    success_threat: int = _change(-1, "Threat", "a success")
+    success_xp: int = _change(2, "XP", "a success")
+    reward_threat: int = param(1, "Threat removed by an extra reward", 1, 20, usual=(1, 3), origin="text")
+    reward_xp: int = _worth("XP from an extra reward")
+    reward_income: int = _worth("Income from an extra reward")
+
+    overrun_at: int | None = ruling(
+        "Whether a lodge can be defeated",
+        {None: "never: the text has no defeat", 10: "it falls at Threat 10", 15: "it falls at Threat 15"},
+        1,
+        10_000,
+    )
+
+    def derived(self) -> Mapping[str, Any]:
+        written = self.sheet.checked(self._declared) if self.sheet else {}
+        now = self.settings() | written | self._given
+        ranks = {"xp": now["rank"] * now["xp_per_rank"], "dod": now["rank"] * now["dod_step"]}
+        settled = self.with_rows(**self.settings() | ranks | written | self._given)
+        spent = settled.advances_earned(np.array([settled.xp]), np.array([settled.rank]))[0]
+        return STYLES[now["style"]] | ranks | {"advances": spent} | written
+
+    def check(self) -> None:
+        check_owned(self.edges, self.rank)
+        self.check_build()
+        if not self.poor_at <= self.standstill_at <= self.success_at:
+            raise InputError(
+                f"The result bands are out of order: poor_at={self.poor_at}, standstill_at={self.standstill_at}, "
+                f"success_at={self.success_at}. Make each at least the one before."
+            )
+        if self.rank < LEGENDARY and self.rank_of_advance(self.advances) > self.rank:
+            raise InputError(
+                f"A {RANKS[self.rank]} lodge cannot have {self.advances} advances: those wait for a higher Rank. "
+                "Raise rank, or lower advances."
+            )
+
+    def start(self) -> Mapping[str, Any]:
+        purse = np.minimum(self.treasury, self._purse_size or MOST_TREASURY)
+        owed = self.advances_earned(np.asarray(self.xp), np.asarray(self.rank))
+        fields = {"rank": self.rank, "xp": self.xp, "threat": self.threat, "dod": self.dod, "purse": purse}
+        fields |= {"advances": np.maximum(self.advances, owed)} | ({} if self._month else SCRATCH | {"home": True})
+        return fields | dict.fromkeys(TALLIES, Tally()) | {"savings": Tally(self.treasury - purse)}
+
+    def phases(self) -> Sequence[Phase]:
+        return (self.fight,) if self._month else (self.begin, self.earn, self.study, self.fight)
+
+    def begin(self, s: State, roll: Roll) -> None:
+        s.home = self._pcs_at_home(s, roll)
+
+    def fight(self, s: State, roll: Roll) -> None:
+        """The Fighting phase and all that follows from it. Where it can, one die stands for all three phases."""
+        if self._month:
+            advances = s.advances.clip(0, self.ladder[-1].advances)
+            purse = s.purse if self._purse_size else s.purse.clip(0, self._least_purse)
+            rolled = roll(ROLLS, whole_month(self._month, advances, s.dod, purse, self._pcs_at_home(s, roll)))
+            result, treasures = rolled.result, rolled.treasures
+            if (purse < self.reserve).any():
+                self.bank(s, rolled.purse - purse)
+        else:
+            result, treasures = self.fight_rolls(s, roll)
+            s.home = True
+        s.add(treasures=treasures)
+        self.bank(s, treasures * self.heart_income + self._apply_result(s, roll, result))
+        self._pay(s, roll)
+        self._gain_rank(s, roll)
+        self._take_advances(s, roll)
+
+    def _pcs_at_home(self, s: State, roll: Roll) -> Any:
+        home = True if np.all(self.home_chance == 1) else roll("PCs at home", chance(self.home_chance))
+        if (chapel := self.advances_until("chapel")) is not None:
+            s.add(chapel_months=s.advances >= chapel if home is True else home & (s.advances >= chapel))
+        return home
+
+    def _apply_result(self, s: State, roll: Roll, result: Array) -> Any:
+        """Threat changes first, then XP. Returns the Income looted."""
+        band = result.clip(0, TRIUMPH)
+        months = [(band == index).astype(band.dtype) for index in range(TRIUMPH + 1)]
+        s.add(**dict(zip(MONTH_TALLIES, months, strict=True)))
+        months[SUCCESS] += months.pop()
+        threat, xp = s.threat.copy(), np.zeros_like(s.xp)
+        for name, these in zip(_BANDS, months, strict=True):
+            threat += these * getattr(self, f"{name}_threat")
+            xp += these * getattr(self, f"{name}_xp")
+        s.threat = _not_below_zero(threat)
+
+        taken = self._rewards_taken(s, _not_below_zero(result - SUCCESS))
+        for kind, count in taken.items() if roll.watched else ():
+            roll.note("{} x extra reward: {}", count, kind, when=count > 0)
+        s.threat = _not_below_zero(s.threat - taken.get("threat", 0) * self.reward_threat)
+        xp += taken.get("xp", 0) * self.reward_xp
+
+        # A lodge with the XP for its next Rank earns no more until Threat is 0; losses still apply.
+        gated = self.is_stuck(s)
+        roll.note("earns no XP: the next Rank waits for Threat 0", when=roll.watched and gated & (xp > 0))
+        s.add(stuck_months=gated)
+        s.xp = _not_below_zero(s.xp + xp - xp * (gated & (xp > 0)))
+        return taken.get("treasury", 0) * self.reward_income
+
+    def _rewards_taken(self, s: State, rewards: Array) -> dict[str, Any]:
+        if callable(self.reward):
+            taken = asked(self.reward, "reward", REWARDS, rewards, s)
+            rewards = rewards - sum(taken.values())
+        elif self.reward == "auto":
+            taken = {}
+        else:
+            return {self.reward: rewards}
+        needed = (s.threat + (self.reward_threat - 1)) // self.reward_threat
+        cuts = np.minimum(rewards, _not_below_zero(needed - taken["threat"]) if "threat" in taken else needed)
+        return taken | {"threat": cuts + taken.get("threat", 0), "xp": rewards - cuts + taken.get("xp", 0)}
+
+    def _pay(self, s: State, roll: Roll) -> None:
+        """Expenses, then the PCs' wages, as far as the treasury goes."""
+        for name, bill in (("expenses", self.expenses), ("wages", self.wages)):
+            if bill:
+                paid = s.purse.clip(0, bill)
+                roll.note("pays {} of {} Income in {}", paid, bill, name)
+                s.purse -= paid
+                s.add(unpaid=bill - paid, wages_paid=paid * (name == "wages"))
+
+    def _gain_rank(self, s: State, roll: Roll) -> None:
+        s.add(**{tally: s.rank < rank for rank, tally in enumerate(RANK_TALLIES, 1)})
+        promoted = (self._has_xp_for_rank(s) & (s.threat == 0)).astype(s.rank.dtype)
+        s.rank += promoted
+        s.threat += promoted * self.threat_reset
+        s.dod += promoted * self.dod_step
+        if roll.watched and promoted[0]:
+            roll.note("the lodge is now {}: Threat returns to {}, DOD is {}", RANKS[s.rank[0]], s.threat, s.dod)
+
+    def _take_advances(self, s: State, roll: Roll) -> None:
+        """Lost XP takes nothing back."""
+        advances = np.maximum(s.advances, self.advances_earned(s.xp, s.rank))
+        for number in range(s.advances[0] + 1, advances[0] + 1) if roll.watched else ():
+            roll.note("advance {} buys {}", number, self.standing(number).bought or "nothing: the build is spent")
+        s.advances = advances
+
+    def advances_earned(self, xp: Array, rank: Array) -> Array:
+        """An advance at or past a Rank's line waits until that Rank is gained."""
+        past_line = _not_below_zero(xp + 1 - self.xp_per_rank * (rank + 1))
+        return self.advances_for(xp - past_line * (rank < LEGENDARY))
+
+    def _has_xp_for_rank(self, s: State) -> Array:
+        return (s.xp >= self.xp_per_rank * (s.rank + 1)) & (s.rank < LEGENDARY)
+
+    def is_stuck(self, s: State) -> Array:
+        return self._has_xp_for_rank(s) & (s.threat > 0)
+
+    def advances_until(self, edge: str) -> int | None:
+        """The advances in all with which the lodge has this Edge, if its build ever gets it."""
+        return next((standing.advances for standing in self.ladder if edge in standing.edges), None)
+
+    def bank(self, s: State, amount: Any) -> None:
+        """The treasury is the `purse`, which rules read, and the `savings` beyond it, which `solve` need not follow."""
+        if not self._purse_size:
+            s.purse += amount
+        elif (s.purse < self._purse_size).any():
+            total = s.purse + amount
+            s.purse = total.clip(0, self._purse_size)
+            s.add(savings=total - s.purse)
+        else:
+            s.add(savings=amount)
+
+    @property
+    def _least_purse(self) -> int:
+        """Above this much, more Income changes no roll."""
+        return max(self.reserve, 1)
+
+    @cached_property
+    def _purse_size(self) -> int | None:
+        all_is_read = self.expenses or self.wages or any(map(callable, (self.income_to, self.research_to, self.reward)))
+        return None if all_is_read else self._least_purse
+
+    @cached_property
+    def _month(self) -> Month | None:
+        """The month as one die, unless savings or projects would give that die too many faces."""
+        uses = (self.income_to,) if isinstance(self.income_to, str) else self.income_to
+        all_to_fight = self.research_to == "fighting" and not callable(uses) and "treasury" not in uses
+        return month_of(self) if all_to_fight and self.reserve <= _LARGEST_TABULATED_RESERVE else None
+
+    def done(self, s: State) -> Any:
+        return self.overrun_at is not None and s.threat >= self.overrun_at
+
+    def turn_limit(self) -> int:
+        return self.months
+
+    def largest(self) -> int:
+        best_roll = int(trait(DIE_SIZES[-1], DIE_SIZES[-1]).values[-1]) + self.help_cap + MOST_MODIFIER
+        income = best_roll // self.raise_step + 1
+        research = (best_roll + income) // self.raise_step + 1
+        modifier = income + research + len(RANKS) * self.armory_points + self.joker_bonus - min(self.dod, 0)
+        total = self.fights * ((best_roll + modifier) // self.raise_step + 1)
+        rewards = total // self.reward_step * max(self.reward_threat, self.reward_xp, self.reward_income)
+        bands = max(abs(getattr(self, f"{band}_{what}")) for band in _BANDS for what in ("threat", "xp"))
+        monthly = max(rewards + bands, rewards + income + self.fights * self.heart_income, research)
+        fixed = (self.xp, self.treasury, self.reserve, self.threat, self.threat_reset, self.overrun_at or 0)
+        room = best_roll + modifier + total + len(RANKS) * self.xp_per_rank + self.ladder[-1].advances + 1000
+        return max(fixed) + self.months * max(monthly, self.expenses + self.wages) + room
+
+    def solve_effort(self) -> Effort:
+        return "try" if self.months <= _QUICK_TO_SOLVE else "slow" if self.months < _TOO_LONG_TO_SOLVE else "never"
+
+    def measures(self) -> Mapping[str, Measure]:
+        return lodge_measures(self)
+
+    def remarks(self) -> Sequence[str]:
+        remarks = []
+        if self.advances and (self.income, self.research, self.fighting, self.edges) == (6, 6, 6, ()):
+            remarks.append(
+                f"The {self.advances} advances so far count as spent, though the dice and Edges are a new lodge's. "
+                "Set advances=0 to have the build spend them."
+            )
+        if self.rank < LEGENDARY and self.xp >= self.xp_per_rank * (self.rank + 1) + self.xp_per_advance:
+            remarks.append(f"The lodge starts {RANKS[self.rank]} with {self.xp} XP. Set rank if it has gained more.")
+        if self.overrun_at is not None and self.threat >= self.overrun_at:
+            remarks.append(f"At Threat {self.threat} the lodge is overrun before it rolls.")
+        return remarks
+
+    def describe(self, s: State) -> str:
+        return described(self, s)
+
+
+def _not_below_zero(values: Array) -> Array:
+    return values.clip(0, np.iinfo(values.dtype).max)  # several times as quick as a one-sided bound
