@@ -4,7 +4,8 @@ from simkit.games.territory.bonuses import Ambush, Territory
 from simkit.games.territory.cadre import Cadre, Member
 from simkit.games.territory.claim import Claim
 from simkit.games.territory.pool import Pool
-from simkit.games.territory.spending import Purse
-from simkit.games.territory.takeover import Takeover, Tenure
+from simkit.games.territory.purse import Purse
+from simkit.games.territory.takeover import Takeover
+from simkit.games.territory.tenure import Tenure
 
 __all__ = ["Ambush", "Cadre", "Claim", "Member", "Pool", "Purse", "Takeover", "Tenure", "Territory"]

@@ -9,18 +9,21 @@ from simkit.dice import pool
 from simkit.errors import InputError
 from simkit.games.territory.cadre import Cadre, from_roster, roster_param
 from simkit.games.territory.pool import MOST_DICE, exceptional_param
+from simkit.games.territory.purse import Policy, Purse
 from simkit.games.territory.spending import (
-    LARGEST_TOTAL,
     MOST_LV,
-    Policy,
-    Purse,
     Spending,
     clout_param,
     coins_param,
     lv_param,
     pool_param,
+    spread_param,
 )
+from simkit.games.territory.words import amount, stake
 from simkit.model import Measure, Roll, State, Tally, param, ruling
+
+LARGEST_TOTAL = 10_000
+"""Above any LV, plus the Coins, plus the best roll of the largest pool."""
 
 
 class ClaimSettings(Spending):
@@ -61,7 +64,9 @@ class Claim(ClaimSettings):
     pool: int = pool_param("The Cadre's", 1, "pool")
     clout: int = clout_param("The Cadre's", "Clout")
     coins: int = coins_param("The Cadre's", "Coins")
-    spread: int | Policy = param(1, "Clout and Coins are spread over this many first rolls", 1, MOST_DICE, usual=(1, 6))
+    spread: int | Policy = spread_param(
+        "spread", 1, "Clout and Coins are spread over this many first rolls, or by a plan"
+    )
     roster: Cadre | None = roster_param("the Cadre's")
     successes: int = param(0, "Successes so far, to start mid-claim", 0, MOST_LV, usual=(0, 9))
     rolls_made: int = param(0, "Rolls made so far, to start mid-claim", 0, MOST_DICE, usual=(0, 5))
@@ -82,18 +87,18 @@ class Claim(ClaimSettings):
             "made": self.rolls_made,
             "clout": self.clout,
             "coins": self.coins,
-            "hastened": self.hastened,
+            "hastened": self.hastened and self.exceptional_halves != "never",
             "attempts_left": self.attempts,
             "days": Tally(),
+            **self.undrawn("Cadre", self.spread),
         }
 
     def turn(self, s: State, roll: Roll) -> None:
         short_wait = (self.roll_days + 1) // 2 if self.exceptional_days is None else self.exceptional_days
         s.add(days=self.roll_days + s.hastened.astype(s.made.dtype) * (short_wait - self.roll_days))
 
-        purse = Purse(s.clout, s.coins, s.made, self.lv - s.successes)
-        dice, coins = self.bid(self.spread, purse)
-        roll.note("bids {} Clout dice and {} Coins", dice, coins, when=roll.watched and dice + coins > 0)
+        purse = Purse(s.clout, s.coins, s.made, self.lv - s.successes, self.pool - s.made, s.hastened)
+        dice, coins = self.bid("Cadre", self.spread, purse, s, roll)
         rolled = roll("successes", pool(self.pool + dice, self.again, self.rote))
         coins = coins * (rolled > 0)
         s.clout, s.coins = self.left_after(purse, dice, coins)
@@ -102,7 +107,7 @@ class Claim(ClaimSettings):
 
         if self.exceptional_halves != "never":
             exceptional = rolled >= self.exceptional_at
-            roll.note("exceptional: the wait is halved", when=exceptional)
+            roll.note("exceptional: the wait is halved", when=exceptional & (s.successes < self.lv))
             s.hastened = exceptional | s.hastened if self.exceptional_halves == "rest" else exceptional
 
         spent = s.made >= self.pool
@@ -133,9 +138,8 @@ class Claim(ClaimSettings):
         }
 
     def remarks(self) -> Sequence[str]:
-        return (
-            [f"The {self.successes} successes so far already meet LV {self.lv}."] if self.successes >= self.lv else []
-        )
+        return [f"LV {self.lv} is already met by the successes so far."] if self.successes >= self.lv else []
 
     def describe(self, s: State) -> str:
-        return f"day {s.days}: {s.successes} of {self.lv} successes; {s.clout} Clout dice and {s.coins} Coins left"
+        left = f"; {stake(s.clout, s.coins)} left" if self.clout or self.coins else ""
+        return f"day {s.days}: {s.successes} of {amount(self.lv, 'success')}{left}"

@@ -1,41 +1,16 @@
-"""Spending Clout dice and Coins. The text leaves the how to the players, so `spread` is ours."""
+"""Spending Clout dice and Coins, and the parameters that claims and takeovers share."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping
+from functools import partial
 from typing import Any, Literal
 
-import numpy as np
-
-from simkit.errors import InputError
+from simkit.games.territory.plans import Mix, named, planned_bid, read_plan
 from simkit.games.territory.pool import MOST_DICE, PoolDice
-from simkit.model import Array, param, ruling
+from simkit.games.territory.purse import Purse
+from simkit.games.territory.words import stake
+from simkit.model import Array, Roll, State, param, ruling
 
 MOST_LV = 1000
-LARGEST_TOTAL = 10_000
-"""Above any LV, plus the Coins, plus the best roll of the largest pool."""
-
-
-@dataclass(frozen=True)
-class Purse:
-    """All that a spending policy may know, each an array with a row per trial. The rival's bids and dice are secret.
-
-    `clout` and `coins` are what is left and `rolls` the rolls made. `needed` is what this side still lacks:
-    successes in a Claim, victories in a Takeover. A Takeover also fills in the victories `won` and `lost` (the bank
-    included), `rival_needs`, and `last`: 1, -1 or 0 as this side won, lost or tied the last round.
-    """
-
-    clout: Array
-    coins: Array
-    rolls: Array
-    needed: Array
-    won: Any = 0
-    lost: Any = 0
-    rival_needs: Any = 0
-    last: Any = 0
-
-
-Policy = Callable[[Purse], Any]
-"""Returns the Clout dice to bid, or a pair of dice and Coins. Dice alone bid every Coin that is left."""
 
 
 def lv_param(default: int) -> Any:
@@ -57,6 +32,10 @@ def coins_param(whose: str, label: str) -> Any:
     )
 
 
+def spread_param(name: str, default: int | None, words: str) -> Any:
+    return param(default, words, 1, MOST_DICE, usual=(1, 8), unit="rolls", parse=partial(read_plan, name))
+
+
 class Spending(PoolDice):
     """The settings and rules of bidding."""
 
@@ -70,17 +49,18 @@ class Spending(PoolDice):
     )
     roll_days: int = param(2, "Days between rolls", 1, 365, usual=(1, 7), origin="text", unit="days")
 
-    def bid(self, spread: Any, purse: Purse) -> tuple[Array, Array]:
-        """The dice and Coins put into the next roll."""
-        if callable(spread):
-            dice, coins = _policy_bid(spread, purse)
-        else:
-            rolls_left = np.maximum(spread - purse.rolls, 1)
-            dice, coins = -(-purse.clout // rolls_left), -(-purse.coins // rolls_left)
-        return (
-            purse.clout if self.clout_refresh == "each_roll" else dice,
-            purse.coins if self.coin_use == "every_roll" else coins,
-        )
+    def undrawn(self, side: str, plan: Any) -> Mapping[str, int]:
+        """The state that a side needs to remember which plan of a mix it drew."""
+        return {f"{side}_plan": 0} if isinstance(plan, Mix) else {}
+
+    def bid(self, side: str, plan: Any, purse: Purse, s: State, roll: Roll) -> tuple[Array, Array]:
+        """The dice and Coins that a side puts into the next roll."""
+        dice, coins = planned_bid(plan, purse, _drawn(side, plan, s, roll) if isinstance(plan, Mix) else None)
+        dice = purse.clout if self.clout_refresh == "each_roll" else dice
+        coins = purse.coins if self.coin_use == "every_roll" else coins
+        if roll.watched:
+            roll.note("the {} bids {}", side, stake(dice, coins), when=dice + coins > 0)
+        return dice, coins
 
     def left_after(self, purse: Purse, dice: Array, coins_added: Array) -> tuple[Array, Array]:
         """Clout and Coins after a roll. Coins are spent only when they added to it."""
@@ -90,22 +70,10 @@ class Spending(PoolDice):
         )
 
 
-def _policy_bid(policy: Policy, purse: Purse) -> tuple[Array, Array]:
-    answer = policy(Purse(**{name: np.array(value, np.int64) for name, value in vars(purse).items()}))
-    bids = []
-    for what, bid, held in zip(
-        ("Clout dice", "Coins"),
-        answer if isinstance(answer, tuple) else (answer, purse.coins),
-        (purse.clout, purse.coins),
-        strict=True,
-    ):
-        bid = np.broadcast_to(bid, held.shape)
-        if bid.dtype.kind not in "biuf":
-            raise InputError(f"A spending policy returns dice, or (dice, coins), not {answer!r}.")
-        if (wrong := np.flatnonzero((bid < 0) | (bid > held) | (bid % 1 != 0))).size:
-            raise InputError(
-                f"A spending policy bid {bid[wrong[0]]} {what} while holding {held[wrong[0]]}. Bid a whole number from "
-                "0 to what is left, as in np.minimum(3, purse.clout)."
-            )
-        bids.append(bid.astype(held.dtype))
-    return bids[0], bids[1]
+def _drawn(side: str, mix: Mix, s: State, roll: Roll) -> Array:
+    earlier = getattr(s, f"{side}_plan")
+    drawn = earlier + roll(f"{side} plan", mix.die, when=earlier == 0)
+    if roll.watched:
+        roll.note("the {} follows the plan: {}", side, named(mix.plans[drawn[0] - 1]), when=earlier == 0)
+    setattr(s, f"{side}_plan", drawn)
+    return drawn

@@ -1,90 +1,21 @@
-"""Taking a territory from the Cadre that holds it, and how long a holder lasts."""
+"""Taking a territory from the Cadre that holds it."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from simkit.dice import chance, pool
 from simkit.errors import InputError
-from simkit.games.territory.cadre import Cadre, from_roster, roster_param
 from simkit.games.territory.claim import Claim, ClaimSettings
+from simkit.games.territory.contest import contest
+from simkit.games.territory.plans import horizon, memory
 from simkit.games.territory.pool import MOST_DICE
-from simkit.games.territory.spending import MOST_LV, Policy, Purse, clout_param, coins_param, lv_param, pool_param
-from simkit.model import Array, Measure, Roll, State, compound, param, ruling, subgame
-
-MOST_MONTHS = 1200
-
-
-@compound("lead", "attacker_coins", "defender_coins")
-def contest(
-    roll: Roll, attacker_dice: Any, attacker_coins: Any, defender_dice: Any, defender_coins: Any, again: Any, rote: bool
-) -> Any:
-    """One round: who had the higher total (1 attacker, -1 defender, 0 neither), and the Coins that each side added."""
-    attacker = roll("attacker", pool(attacker_dice, again, rote))
-    defender = roll("defender", pool(defender_dice, again, rote))
-    attacker_coins, defender_coins = attacker_coins * (attacker > 0), defender_coins * (defender > 0)
-    attacker, defender = attacker + attacker_coins, defender + defender_coins
-    roll.note(
-        "with Coins, {} against {}", attacker, defender, when=roll.watched and attacker_coins + defender_coins > 0
-    )
-    return np.sign(attacker - defender), attacker_coins, defender_coins
-
-
-def _spread_param(whose: str) -> Any:
-    words = f"{whose} Clout and Coins are spread over this many first rounds; none is the victories needed"
-    return param(None, words, 1, MOST_DICE, usual=(1, 8))
-
-
-class Sides(ClaimSettings):
-    """The territory, the two Cadres and the rulings of a contest."""
-
-    positional = ("lv", "attacker_pool", "defender_pool", "months_held")
-
-    lv: int = lv_param(20)
-    attacker_pool: int = pool_param("The attacker's", 0, "attacker pool")
-    defender_pool: int = pool_param("The defender's", 0, "defender pool")
-    months_held: int = param(0, "Months the defender has held it", 0, MOST_MONTHS, usual=(0, 12), origin="text")
-    attacker_clout: int = clout_param("The attacker's", "attacker Clout")
-    attacker_coins: int = coins_param("The attacker's", "attacker Coins")
-    defender_clout: int = clout_param("The defender's", "defender Clout")
-    defender_coins: int = coins_param("The defender's", "defender Coins")
-    attacker_spread: int | Policy | None = _spread_param("The attacker's")
-    defender_spread: int | Policy | None = _spread_param("The defender's")
-    attacker_roster: Cadre | None = roster_param("the attacker's")
-    defender_roster: Cadre | None = roster_param("the defender's")
-    defended: bool = param(True, "The holder fights back; if not, it is the attacker's Claim", origin="text")
-    lv_per_victory: int = param(
-        5, "LV per victory needed, rounded up", 1, MOST_LV, usual=(2, 10), origin="text", label="LV per victory"
-    )
-    victories_per_month: int = param(1, "Victories banked for each month held", 0, 10, usual=(0, 2), origin="text")
-    bank: Literal["literal", "capped", "buffer"] = ruling(
-        "What the defender's banked victories do",
-        {
-            "literal": "they count in full, so a large bank wins on day 0",
-            "capped": "they stop one short of winning",
-            "buffer": "the attacker must win that many more instead",
-        },
-    )
-    ties: Literal["none", "defender", "attacker"] = ruling(
-        "Who gets a tied round",
-        {"none": "nobody, and the days pass", "defender": "the defender", "attacker": "the attacker"},
-    )
-    roll_limit: Literal["none", "attacker_pool"] = ruling(
-        "Whether a contest can run out of rounds",
-        {
-            "none": "it goes on until one side wins",
-            "attacker_pool": "the defender holds after as many rounds as the attacker's pool",
-        },
-    )
-
-    def derived(self) -> Mapping[str, Any]:
-        return from_roster(self.attacker_roster, "attacker_") | from_roster(self.defender_roster, "defender_")
-
-    def check(self) -> None:
-        if not self.defended and self.attacker_pool < 1:
-            raise InputError("An undefended takeover is a Claim, and a pool of 0 allows no roll. Raise attacker_pool.")
+from simkit.games.territory.purse import Purse
+from simkit.games.territory.sides import Sides
+from simkit.games.territory.spending import MOST_LV
+from simkit.games.territory.words import amount
+from simkit.model import Array, Measure, Roll, State, param
 
 
 class Takeover(Sides):
@@ -122,6 +53,15 @@ class Takeover(Sides):
         return earned if self.bank == "literal" else 0
 
     @cached_property
+    def plans(self) -> tuple[Any, ...]:
+        """How the attacker and the defender spend."""
+        return tuple(self.victories_needed if n is None else n for n in (self.attacker_spread, self.defender_spread))
+
+    @cached_property
+    def _rounds_remembered(self) -> int:
+        return max(map(memory, self.plans))
+
+    @cached_property
     def as_claim(self) -> Claim:
         """The attacker's Claim, which is played when nobody defends."""
         shared = {name: getattr(self, name) for name in ClaimSettings._declared}
@@ -150,28 +90,39 @@ class Takeover(Sides):
             "won": self.attacker_victories,
             "lost": self.banked + self.defender_victories,
             "made": np.maximum(self.rolls_made, self.attacker_victories + self.defender_victories),
-            "last": 0,
             "attacker_clout": self.attacker_clout,
             "attacker_coins": self.attacker_coins,
             "defender_clout": self.defender_clout,
             "defender_coins": self.defender_coins,
+            **self.undrawn("attacker", self.attacker_spread),
+            **self.undrawn("defender", self.defender_spread),
+            **({"history": np.zeros(self._rounds_remembered, np.int8)} if self._rounds_remembered else {}),
         }
 
     def phases(self) -> Sequence[Any]:
         return (self.turn if self.defended else self.as_claim.turn,)
 
-    def purses(self, s: State) -> tuple[Purse, Purse]:
+    def _purses(self, s: State) -> tuple[Purse, Purse]:
         """What the attacker and the defender each know."""
         to_take, to_hold = self.attacker_needs - s.won, self.victories_needed - s.lost
+        left = to_take + to_hold - 1
+        if self.roll_limit == "attacker_pool":
+            left = np.minimum(left, self.attacker_pool - s.made)
+
+        def purse(clout: Array, coins: Array, needed: Array, sign: int, **score: Array) -> Purse:
+            if self._rounds_remembered:
+                score |= {"last": sign * s.history[0], "_history": sign * s.history}
+            return Purse(clout, coins, s.made, needed, left, **score)
+
         return (
-            Purse(s.attacker_clout, s.attacker_coins, s.made, to_take, s.won, s.lost, to_hold, s.last),
-            Purse(s.defender_clout, s.defender_coins, s.made, to_hold, s.lost, s.won, to_take, -s.last),
+            purse(s.attacker_clout, s.attacker_coins, to_take, 1, won=s.won, lost=s.lost, rival_needs=to_hold),
+            purse(s.defender_clout, s.defender_coins, to_hold, -1, won=s.lost, lost=s.won, rival_needs=to_take),
         )
 
     def turn(self, s: State, roll: Roll) -> None:
-        attacker, defender = self.purses(s)
-        attacker_dice, attacker_coins = self._bid("attacker", self.attacker_spread, attacker, roll)
-        defender_dice, defender_coins = self._bid("defender", self.defender_spread, defender, roll)
+        attacker, defender = self._purses(s)
+        attacker_dice, attacker_coins = self.bid("attacker", self.plans[0], attacker, s, roll)
+        defender_dice, defender_coins = self.bid("defender", self.plans[1], defender, s, roll)
         pools = self.attacker_pool + attacker_dice, attacker_coins, self.defender_pool + defender_dice, defender_coins
         result = roll("contest", contest(*pools, self.again, self.rote))
         s.attacker_clout, s.attacker_coins = self.left_after(attacker, attacker_dice, result.attacker_coins)
@@ -187,20 +138,15 @@ class Takeover(Sides):
             )
         self._remember_round(s, wins, loses)
 
-    def _bid(self, side: str, spread: Any, purse: Purse, roll: Roll) -> tuple[Array, Array]:
-        dice, coins = self.bid(self.victories_needed if spread is None else spread, purse)
-        roll.note("the {} bids {} Clout dice and {} Coins", side, dice, coins, when=roll.watched and dice + coins > 0)
-        return dice, coins
-
     def _remember_round(self, s: State, wins: Array, loses: Array) -> None:
         """Keep only what a later rule can read, so that rounds which differ in nothing else are one position."""
+        holding = s.attacker_clout + s.attacker_coins + s.defender_clout + s.defender_coins > 0
         s.made += 1
-        if callable(self.attacker_spread) or callable(self.defender_spread):
-            s.last = wins.astype(np.int8) - loses
-        elif self.roll_limit == "none":
-            spreads = [self.victories_needed if n is None else n for n in (self.attacker_spread, self.defender_spread)]
-            holding = s.attacker_clout + s.attacker_coins + s.defender_clout + s.defender_coins > 0
-            s.made = np.minimum(s.made, np.maximum(spreads[0], spreads[1])) * holding
+        if self._rounds_remembered:
+            s.history = np.vstack([wins.astype(np.int8) - loses, s.history[:-1]]) * holding
+        if self.roll_limit == "none":
+            counted = s.made if self._rounds_remembered else np.maximum(*map(horizon, self.plans))
+            s.made = np.minimum(s.made, counted) * holding
 
     def done(self, s: State) -> Any:
         if not self.defended:
@@ -233,8 +179,9 @@ class Takeover(Sides):
             return [f"Nobody defends, so this is the attacker's Claim against LV {self.lv}."]
         if self.banked >= self.victories_needed:
             return [
-                f"The defender's bank has already won: {self.months_held} months held give {self.banked} victories, "
-                f"and LV {self.lv} needs {self.victories_needed}. No die is rolled. Try bank=capped or bank=buffer."
+                f"The defender's bank has already won: it holds {amount(self.banked, 'victory')} after "
+                f"{amount(self.months_held, 'month')}, and LV {self.lv} needs {self.victories_needed}. "
+                "No die is rolled. Try bank=capped or bank=buffer."
             ]
         if (
             self.attacker_victories >= self.attacker_needs
@@ -245,65 +192,14 @@ class Takeover(Sides):
             self.roll_limit == "attacker_pool"
             and self.attacker_needs - self.attacker_victories > self.attacker_pool - self.start()["made"]
         ):
-            return [f"The attacker cannot win {self.attacker_needs} victories in {self.attacker_pool} rounds."]
+            return [
+                f"The attacker cannot reach {amount(self.attacker_needs, 'victory')} within the limit of "
+                f"{amount(self.attacker_pool, 'round')}."
+            ]
         return []
 
     def describe(self, s: State) -> str:
         if not self.defended:
             return self.as_claim.describe(s)
-        victories = f"attacker {s.won} of {self.attacker_needs}, defender {s.lost} of {self.victories_needed}"
-        return f"day {s.turns * self.roll_days}: victories: {victories}"
-
-
-@subgame("taken")
-def challenge(takeover: Takeover, months_held: Any) -> Takeover:
-    return takeover.with_rows(months_held=months_held)
-
-
-class Tenure(Sides):
-    """How long a holder keeps a territory. The rule is ours.
-
-    Each month a challenger may come, and a Takeover is fought with fresh Clout. A month survived adds to the bank.
-    """
-
-    turn_name = "month"
-    stackable = False
-
-    challenge_chance: float = param(0.25, "The chance of a challenger in a month", 0, 1)
-    months: int = param(24, "Months to follow the holder", 1, MOST_MONTHS, usual=(1, 60))
-
-    @cached_property
-    def _takeover(self) -> Takeover:
-        return Takeover(**{name: getattr(self, name) for name in Sides._declared})
-
-    def start(self) -> Mapping[str, Any]:
-        return {"held": True, "months_held": self.months_held}
-
-    def turn(self, s: State, roll: Roll) -> None:
-        challenged = roll("challenger", chance(self.challenge_chance))
-        s.held = roll("takeover", challenge(self._takeover, s.months_held), when=challenged) == 0
-        s.months_held += s.held
-
-    def done(self, s: State) -> Any:
-        return ~s.held
-
-    def turn_limit(self) -> int:
-        return self.months
-
-    def largest(self) -> int:
-        return 2 * MOST_MONTHS
-
-    def measures(self) -> Mapping[str, Measure]:
-        return {
-            "held": Measure("The holder keeps the territory to the end", otherwise="The holder loses the territory"),
-            "months_held": Measure("Whole months held, earlier ones included", unit="months", duration=True),
-        }
-
-    def remarks(self) -> Sequence[str]:
-        if not (self.defended and self.bank == "literal" and self.victories_per_month):
-            return []
-        safe_from = -(-self._takeover.victories_needed // self.victories_per_month)
-        return [f"After {safe_from} months held, the bank wins every challenge without a roll."]
-
-    def describe(self, s: State) -> str:
-        return f"{'held' if s.held else 'lost after being held'} for {s.months_held} months"
+        attacker = f"attacker {s.won} of {amount(self.attacker_needs, 'victory')}"
+        return f"day {s.turns * self.roll_days}: {attacker}, defender {s.lost} of {self.victories_needed}"
