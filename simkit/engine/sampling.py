@@ -8,7 +8,7 @@ from simkit.engine.counts import TURN, Counts, Group, counted, never_as_infinity
 from simkit.engine.play import play
 from simkit.engine.program import Program, Snapshot
 from simkit.engine.streams import Trials
-from simkit.engine.walk import Walk
+from simkit.engine.walk import Endings, Walk
 from simkit.errors import TooLarge
 from simkit.model import Array
 
@@ -48,14 +48,20 @@ def snapshots(
     """The endings of these trials of every point. Without `merge` each row is one trial and carries its number."""
     walk = None if every_turn else _walk_if_worthwhile(program, len(span))
     rows = _WALK_ROWS if walk else min(_MOST_ROWS, max(256, _CHUNK_BYTES // max(1, program.row_bytes)))
+    walked: list[Endings] = []  # held back, so that the measures are read once for many chunks
     for trials, point in _chunks(program.points, span, rows):
         if walk:
-            ended, strays = walk.endings(seed, trials, point, merge)
-            yield ended
+            endings, strays = walk.endings(seed, trials, point, merge)
+            walked.append(endings)
+            if sum(len(held[0]) for held in walked) >= _WALK_ROWS // 2:
+                yield walk.snapshot(walked, merge)
+                walked = []
             if not len(strays):
                 continue
             trials, point = trials.only(strays), point.take(strays)
         yield from play(program, seed, trials, point, every_turn)
+    if walk and walked:
+        yield walk.snapshot(walked, merge)
 
 
 def sample(program: Program, seed: int, span: range, groups: Sequence[Group]) -> dict[Group, Counts]:

@@ -5,8 +5,8 @@ then costs one look-up per roll. It uses the same random bits as `play`, so it i
 strays to a position outside the tables is simply handed to `play`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from simkit.model import Array
 _TYPICAL_TURNS = 8
 _STRAYS_PER_POSITION = 1e-3
 _PILOT_STEP, _PILOT_WORK = 17, 200_000
+_COMPACT_BELOW, _WORTH_COMPACTING = 0.5, 2000
+Endings = tuple[Array, ...]
+"""Columns of point, node and turns, then the weight of merged rows or else the trial."""
 
 
 @dataclass
@@ -69,9 +72,11 @@ class Walk:
             targets.append(there.number(leaves[-1].state, point.take(leaves[-1].origin)))
 
         # Between turns the nodes are the explored positions, then all the others, then one for strays.
-        self._positions, self._done = chain.positions[0], chain.done()
+        self._positions = chain.positions[0]
         resting = np.setdiff1d(np.arange(len(self._positions)), sources[0], assume_unique=True)
         self._moving, self._position = len(sources[0]), np.concatenate([sources[0], resting])
+        self._done = np.append(chain.done().take(self._position), False)
+        self._can_end = self._done.any()
         node_of = np.argsort(self._position)
         self._starts = node_of.take(chain.starts).astype(np.int32)
         passing = np.arange(len(resting) + 1)
@@ -89,7 +94,8 @@ class Walk:
                 )
                 nodes = len(stage.parent)
             if phase == phases[-1]:
-                onward = np.append(node_of.take(targets[phase]), self._moving + passing)
+                stays = np.where(self._done[self._moving :], self._moving + passing, len(self._position))
+                onward = np.append(node_of.take(targets[phase]), stays)
             else:
                 following = sources[phase + 1]
                 node = np.full(len(chain.positions[phase + 1]), len(following) + passing[-1])
@@ -105,54 +111,63 @@ class Walk:
         draws = trials * program.points * min(program.last_turn, _TYPICAL_TURNS)
         self._hops = [(hop.address, Table(hop.owner, hop.upper, hop.target, draws)) for hop in hops]
 
-    def run(self, seed: int, trials: Trials, point: Array) -> tuple[Array, Array, Array]:
-        """Each row's last node and turns played, and which row that is: they come in no special order."""
-        program = self.program
-        node, row = self._starts.take(point), np.arange(len(point))
-        turns = np.zeros(len(point), np.min_scalar_type(program.last_turn))
-        ended: list[tuple[Array, ...]] = []
-        for turn in range(program.last_turn):
-            moving = node < self._moving
-            count = np.count_nonzero(moving)
-            if count == 0:
-                break
-            if count < 0.5 * len(node) and len(node) > 2000:
-                stopped, going = (~moving).nonzero()[0], moving.nonzero()[0]
-                ended.append((node.take(stopped), turns.take(stopped), row.take(stopped)))
-                node, turns, row, trials = node.take(going), turns.take(going), row.take(going), trials.only(going)
-                turns += 1
-            else:
+    def _run(self, seed: int, trials: Trials, point: Array) -> tuple[Array, Array, Array | None]:
+        """Each row's last node and turns played, and which row that is if their order changed."""
+        last_turn = self.program.last_turn
+        node: Array = np.full(len(point), self._starts[point[0]]) if trials.in_order else self._starts.take(point)
+        turns = np.full(len(point), 0 if self._can_end else last_turn, np.min_scalar_type(last_turn))
+        row, ended = None, []
+        for turn in range(last_turn):
+            if self._can_end:
+                moving = node < self._moving
+                count = np.count_nonzero(moving)
+                if count == 0:
+                    break
                 turns += moving.view(np.uint8)
+                if count < _COMPACT_BELOW * len(node) and len(node) > _WORTH_COMPACTING:
+                    stopped, going = (~moving).nonzero()[0], moving.nonzero()[0]
+                    ended.append(
+                        (node.take(stopped), turns.take(stopped), stopped if row is None else row.take(stopped))
+                    )
+                    node, turns, trials = node.take(going), turns.take(going), trials.only(going)
+                    row = going if row is None else row.take(going)
             if self._entry is not None:
                 node = self._entry.take(node)
             for (phase, label, use), table in self._hops:
                 node = table.draw(node, trials, stream_key(seed, turn, phase, label, use))
-        if ended:
+        if row is not None:
             node, turns, row = map(np.concatenate, zip(*ended, (node, turns, row), strict=True))
         return node, turns, row
 
-    def strayed(self, node: Array, turns: Array) -> Array:
+    def _strayed(self, node: Array, turns: Array) -> Array:
         """Which rows left the tables before their game ended."""
-        at_an_end = np.append(self._done.take(self._position), False).take(node)
-        return ~at_an_end & ((turns < self.program.last_turn) | (node == len(self._position)))
+        return ~self._done.take(node) & ((turns < self.program.last_turn) | (node == len(self._position)))
 
-    def _snapshot(self, point: Array, node: Array, turns: Array, **rest: Any) -> Snapshot:
-        position = self._position.take(node)
-        unfinished = ~self._done.take(position) & self.program.open_ended
-        return Snapshot(self._positions.values(position), point, turns.astype(np.int64), unfinished, **rest)
-
-    def endings(self, seed: int, trials: Trials, point: Array, merge: bool) -> tuple[Snapshot, Array]:
+    def endings(self, seed: int, trials: Trials, point: Array, merge: bool) -> tuple[Endings, Array]:
         """The endings, with equal ones merged if asked, and the rows that strayed."""
-        node, turns, row = self.run(seed, trials, point)
-        if not merge:
-            kept = ~self.strayed(node, turns)
-            trial = trials.numbers.take(row[kept])
-            return self._snapshot(point.take(row[kept]), node[kept], turns[kept], trial=trial), row[~kept]
-        if trials.in_order:
-            (last, lasted), weight = added_up([node, turns], None)
-            points = np.full(len(last), point[0])
+        node, turns, row = self._run(seed, trials, point)
+        if merge and trials.in_order:
+            (last, lasted), extra = added_up([node, turns], None)
+            columns = [np.full(len(last), point[0]), last, lasted]
         else:
-            (points, last, lasted), weight = added_up([point.take(row), node, turns], None)
-        kept = ~self.strayed(last, lasted)
-        strays = row[:0] if kept.all() else row[self.strayed(node, turns)]
-        return self._snapshot(points[kept], last[kept], lasted[kept], weight=weight[kept]), strays
+            columns, extra = [_reordered(point, row), node, turns], _reordered(trials.numbers, row)
+            if merge:
+                columns, extra = added_up(columns, None)
+        lost = self._strayed(columns[1], columns[2])
+        if not lost.any():
+            return (*columns, extra), np.zeros(0, np.intp)
+        strays = _reordered(np.arange(len(point)), row)[self._strayed(node, turns)]
+        return tuple(column[~lost] for column in (*columns, extra)), strays
+
+    def snapshot(self, endings: Sequence[Endings], merge: bool) -> Snapshot:
+        point, node, turns, extra = map(np.concatenate, zip(*endings, strict=True))
+        if merge and self.program.points == 1:
+            (point, node, turns), extra = added_up([point, node, turns], extra)
+        values = self._positions.values(self._position.take(node))
+        unfinished = ~self._done.take(node) & self.program.open_ended
+        weight, trial = (extra, None) if merge else (None, extra)
+        return Snapshot(values, point, turns.astype(np.int64), unfinished, weight=weight, trial=trial)
+
+
+def _reordered(values: Array, row: Array | None) -> Array:
+    return values if row is None else values.take(row)

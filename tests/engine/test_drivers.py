@@ -112,7 +112,9 @@ def test_the_fast_path_plays_the_very_same_trials(models, planned_for):
         values = program.read(ended, names).values()
         return set(zip(*(column.tolist() for column in (ended.point, ended.trial, ended.turns, *values)), strict=True))
 
-    walked, strays = Walk(program, planned_for, np.inf).endings(3, *rows(), merge=False)
+    walk = Walk(program, planned_for, np.inf)
+    endings, strays = walk.endings(3, *rows(), merge=False)
+    walked = walk.snapshot([endings], merge=False)
     (played,) = play(program, 3, *rows())
     assert table(walked) <= table(played)
     assert len(table(walked)) + len(strays) == len(table(played)) == count * len(models)
