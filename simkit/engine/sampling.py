@@ -14,7 +14,7 @@ from simkit.model import Array
 
 _CHUNK_BYTES = 8 << 20
 _MOST_ROWS = 1 << 17
-_WALK_ROWS = 1 << 17
+_WALK_ROWS = 1 << 18
 _WALK_WORK_PER_TRIAL = 14
 _WALK_LEAST_WORK = 300_000
 _WALK_MOST_WORK, _WALK_MOST_WORK_PER_POINT = 60_000_000, 5_000_000
@@ -53,7 +53,7 @@ def snapshots(
         if walk:
             endings, strays = walk.endings(seed, trials, point, merge)
             walked.append(endings)
-            if sum(len(held[0]) for held in walked) >= _WALK_ROWS // 2:
+            if sum(len(held[0]) for held in walked) >= _WALK_ROWS // 4:
                 yield walk.snapshot(walked, merge)
                 walked = []
             if not len(strays):

@@ -6,7 +6,7 @@ from simkit.engine.streams import Key, Trials
 from simkit.model import Array
 
 _MOST_CELLS = 1 << 21
-_SEARCH_COST = 48  # a search takes about as long as filling this many cells
+_SEARCH_COST = 128  # a search takes about as long as filling this many cells
 
 
 class Table:

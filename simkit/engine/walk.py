@@ -20,7 +20,7 @@ from simkit.errors import TooLarge
 from simkit.model import Array
 
 _TYPICAL_TURNS = 8
-_STRAYS_PER_POSITION = 1e-3
+_STRAYS_PER_POSITION = 2e-4
 _PILOT_STEP, _PILOT_WORK = 17, 200_000
 _COMPACT_BELOW, _WORTH_COMPACTING = 0.5, 2000
 Endings = tuple[Array, ...]
