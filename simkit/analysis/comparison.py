@@ -1,0 +1,157 @@
+"""Two rulebooks on the same dice."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from simkit import charts
+from simkit.analysis.answer import Answer, frame, method_note, settings_text, unfinished_notes
+from simkit.analysis.effort import Effort
+from simkit.analysis.parting import Flip, flipped
+from simkit.analysis.quantities import Quantity, beyond_noise, capital, listed, quantity, reached
+from simkit.batch.options import checked_model
+from simkit.batch.paired import Asked, Difference, all_differences
+from simkit.engine.program import yes_no_measures
+from simkit.errors import InputError
+from simkit.model import UNFINISHED, Model
+from simkit.stats.estimate import Estimate
+from simkit.stats.histograms import Z
+from simkit.tables import Table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_POWER_Z = 0.8416  # four tables in five notice
+_MOST_PANELS = 6
+_SEARCH_WORK = 4
+"""Looking for a flipped trial and telling it take about as long as this many variants."""
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class Comparison(Answer):
+    """`change` and `plays` are about the first measure. `flip` is a trial that ends differently, if one was found.
+
+    `plays` is how many games under each rulebook a table needs to tell them apart; infinite if no change shows.
+    """
+
+    change: Estimate
+    plays: float
+    flip: Flip | None
+
+
+def compare(
+    model: Model,
+    other: Model | Mapping[str, Any],
+    measures: Sequence[str] | str | None = None,
+    *,
+    given: str | None = None,
+    **options: Any,
+) -> Comparison:
+    """What changes from `model` to `other`: a model, or the parameters to change. Takes `run`'s options.
+
+    The table's `mean` is the change in each measure, with a paired interval. Durations are given for each outcome.
+    """
+    model = checked_model(model)
+    other = model.replace(other) if isinstance(other, Mapping) else checked_model(other)
+    abouts = _quantities(model, other, measures, given)
+    lead = abouts[0]
+    checked = Effort.of(model).options(2 + _SEARCH_WORK, options)
+    squared = lead.asked if lead.is_chance else Asked(f"({lead.asked.measure}) * ({lead.asked.measure})", lead.asked[1])
+    asked = [*(about.asked for about in abouts), squared, Asked(UNFINISHED)]
+    *found, squares, unfinished = (row[0] for row in all_differences(model, [other], asked, checked))
+    pairs = list(zip(abouts, found, strict=True))
+    moved = [pair for index, pair in enumerate(pairs) if beyond_noise(pair[1].change, len(pairs) if index else 1)]
+
+    plays, notes = math.inf, []
+    if found[0].clear:
+        plays, note = _plays(found[0], squares, lead.asked.given)
+        notes.append(note)
+    if others := [about.label for about, _ in moved if about is not lead]:
+        notes.append(f"{'It also changes' if found[0].clear else 'It does change'} {listed(others)}.")
+    notes += unfinished_notes([unfinished.base, unfinished.variant])
+    notes += [f"After the change: {remark}" for remark in other.remarks() if remark not in model.remarks()]
+    notes.append(method_note([found[0].trials], checked))
+    told = (moved or pairs)[0][0].asked.measure
+    flip = flipped(model, other, told, checked.seed, checked.trials) if moved or found[0].differing else None
+    if flip or moved:
+        notes.append(flip.text if flip else f"None of {checked.trials:,} trials differs in {told}, so none is told.")
+
+    rows = [
+        {"measure": about.name, "given": about.when, "before": d.base, "after": d.variant, "mean": d.change}
+        for about, d in pairs
+    ]
+    shown = [(about.label, str(d.base), str(d.variant), about.change(d.change)) for about, d in pairs]
+    return Comparison(
+        _verdict(_edit(model, other), lead, found[0]),
+        frame(rows),
+        lambda ax: _draw(ax, [pairs[0], *(pair for pair in moved if pair is not pairs[0])][:_MOST_PANELS]),
+        notes,
+        shown=Table(["measure", "before", "after", "change"], shown),
+        change=found[0].change,
+        plays=plays,
+        flip=flip,
+    )
+
+
+def _quantities(model: Model, other: Model, measures: Sequence[str] | str | None, given: str | None) -> list[Quantity]:
+    if measures:
+        return [quantity(model, text, given) for text in ([measures] if isinstance(measures, str) else measures)]
+    theirs = other.measures()
+    shared = {name: measure for name, measure in model.measures().items() if name in theirs}
+    if not shared:
+        raise InputError(f"{model!r} and {other!r} have no measure in common. Compare two versions of one game.")
+    outcome = next((name for name in yes_no_measures(model)[:1] if name in shared), None)
+    abouts = []
+    for name, measure in shared.items():
+        by_outcome = measure.duration and outcome and not given
+        abouts += [quantity(model, name, when) for when in ([outcome, f"not {outcome}"] if by_outcome else [given])]
+        if measure.censored and not given:
+            abouts.append(
+                Quantity(Asked(name, reached(name)), name, f"the mean of {name} if reached", False, "reached")
+            )
+    return abouts
+
+
+def _edit(model: Model, other: Model) -> str:
+    if type(model) is not type(other):
+        return f"Playing {type(other).__name__} instead of {type(model).__name__}"
+    names = dict.fromkeys([*other.given(), *model.given()])
+    known = model.parameters().keys() & other.parameters().keys()
+    edits = {
+        name: other.setting(name) for name in names if name in known and other.setting(name) != model.setting(name)
+    }
+    return settings_text(edits) or "The second rulebook"
+
+
+def _verdict(edit: str, lead: Quantity, found: Difference) -> str:
+    if found.clear:
+        way = "raises" if found.change > 0 else "lowers"
+        by = lead.change(found.change, signed=False)
+        return f"{edit} {way} {lead.words} by {by}, from {lead.level(found.base)} to {lead.level(found.variant)}."
+    if math.isnan(found.change):
+        return f"{capital(lead.words)} goes from {found.base} to {found.variant}, so its change has no size."
+    if not found.trials:
+        return f"{edit} leaves {lead.words} at {found.base}."
+    return f"The two cannot be told apart in {lead.words}: the change is {lead.change(found.change)}."
+
+
+def _plays(found: Difference, squares: Difference, given: str | None) -> tuple[float, str]:
+    """The usual two-sample test at 5%. Real tables cannot share their dice, so each side's whole spread counts."""
+    spread = max(0, squares.base - found.base**2) + max(0, squares.variant - found.variant**2)
+    most, plays, fewest = (
+        max(1, math.ceil((Z + _POWER_Z) ** 2 * spread / change**2))
+        for change in sorted(map(abs, (found.change.low, found.change.value, found.change.high)))
+    )
+    between = f" ({fewest:,} to {most:,})" if fewest < most else ""
+    games = f"{'play' if plays == 1 else 'plays'}{between}{f' with {given}' if given else ''}"
+    return plays, f"To feel the change, a table needs about {plays:,} {games} under each rulebook."
+
+
+def _draw(ax: "Axes", pairs: list[tuple[Quantity, Difference]]) -> None:
+    """Each measure has its own units, and so its own panel."""
+    panels = charts.panels(ax, len(pairs), height=1.7)
+    for panel, (about, found) in zip(panels, pairs, strict=True):
+        sides = frame([{"rules": "before", "mean": found.base}, {"rules": "after", "mean": found.variant}])
+        title = f"{about.label}: {about.change(found.change)}"
+        charts.bars(sides, "rules", percent=about.is_chance, ax=panel, title=title)

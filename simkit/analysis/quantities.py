@@ -1,0 +1,114 @@
+"""The figure that an analysis is about, and how it and its changes are put in words."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from simkit.batch.paired import Asked
+from simkit.engine.program import yes_no_measures
+from simkit.model import UNFINISHED, Model
+from simkit.stats.estimate import Estimate, number, percent
+from simkit.stats.histograms import Z
+from simkit.stats.question import Question
+
+_REACHED = "{} < 1e15"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """The mean, or a quantile, of a measure or expression. `name` and `when` are what tables call it and its condition."""
+
+    asked: Asked
+    name: str
+    words: str
+    is_chance: bool
+    when: str = ""
+    quantile: float | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}, if {self.when}" if self.when else self.name
+
+    def figure(self, value: float, low: float, high: float) -> Estimate:
+        return Estimate(value, low, high, self.is_chance)
+
+    @property
+    def axis(self) -> str:
+        """The label of an axis of changes."""
+        return "Change in chance (percentage points)" if self.is_chance else f"Change in {self.name}"
+
+    def level(self, value: float) -> str:
+        return percent(value) if self.is_chance else number(value)
+
+    def change(self, change: Estimate, signed: bool = True) -> str:
+        """A change with its interval. A chance changes by percentage points."""
+        if math.isnan(change):
+            return number(change)
+        scale = (100 if self.is_chance else 1) * (1 if signed or change >= 0 else -1)
+        value, (low, high) = change.value * scale, sorted((change.low * scale, change.high * scale))
+        width = high - low or 1.0
+        shown = f"{'+' if signed and value > 0 else ''}{number(value, width)}{' points' if self.is_chance else ''}"
+        return shown if low == high else f"{shown} ({number(low, width)} to {number(high, width)})"
+
+
+def quantity(model: Model, measure: str | None, given: str | None = None, quantile: float | None = None) -> Quantity:
+    """The headline measure unless one is named. A censored one has no mean, so it asks whether it is reached."""
+    measures = model.measures()
+    measure = next(iter(measures)) if measure is None else measure
+    known, yes_no = [*measures, UNFINISHED], [*yes_no_measures(model), UNFINISHED]
+    question, when, among = Question(measure, known), given or "", f" when {given}" if given else ""
+    no_trials = {name: np.zeros(0, bool if name in yes_no else float) for name in known}
+    if given:
+        Question(given, known).holds(no_trials)
+    declared = measures.get(measure)
+    if quantile is not None:
+        share = "the median" if quantile == 0.5 else f"percentile {quantile * 100:g}"
+        return Quantity(Asked(measure, given), measure, f"{share} of {measure}{among}", False, when, quantile)
+    if declared and declared.censored and not given:
+        return Quantity(Asked(reached(measure)), f"{measure} reached", f"the chance that {measure} is reached", True)
+    if question(no_trials).dtype != bool:
+        return Quantity(Asked(measure, given), measure, f"the mean of {measure}{among}", False, when)
+    first, _, rest = (declared.help if declared else "").rstrip(".").partition(" ")
+    event = f"that {first.lower()} {rest}" if first in ("The", "A", "An") and " " in rest else f"of {measure}"
+    return Quantity(Asked(measure, given), measure, f"the chance {event}{among}", True, when)
+
+
+def reached(measure: str) -> str:
+    """The condition that a censored measure's event came."""
+    return _REACHED.format(measure)
+
+
+def beyond_noise(change: Estimate, among: int = 1) -> bool:
+    """Whether a change is real, allowing for its being one of many looked at: some of those would pass by luck."""
+    strictness = NormalDist().inv_cdf(1 - 0.025 / max(1, among)) / Z
+    return abs(change) > strictness * (change.high - change.low) / 2
+
+
+def size(change: Estimate) -> float:
+    """For ranking: a change that has no value comes last."""
+    return abs(change) if math.isfinite(change) else -1.0
+
+
+def places(changes: Sequence[Estimate]) -> list[int]:
+    """Places by size for changes that are already in order. Those that cannot be told apart share a place."""
+    found: list[int] = []
+    for index, change in enumerate(changes):
+        leader = changes[found[-1] - 1] if found else change
+        noise = math.hypot(leader.high - leader.low, change.high - change.low) / 2
+        found.append(found[-1] if found and size(leader) - size(change) <= noise + 1e-9 else index + 1)
+    return found
+
+
+def listed(items: Iterable[str], most: int = 6, joiner: str = "and") -> str:
+    """ "a, b and c", cut short past `most`."""
+    items = list(items)
+    if len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most} more"]
+    return f" {joiner} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

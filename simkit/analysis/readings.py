@@ -1,0 +1,117 @@
+"""Which gaps in the text change an answer."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from simkit import charts
+from simkit.analysis.answer import Answer, changes_in, frame, method_note, unfinished_notes
+from simkit.analysis.effort import Effort
+from simkit.analysis.quantities import Quantity, beyond_noise, capital, listed, places, quantity, size
+from simkit.analysis.variants import for_playable, legal
+from simkit.batch.options import checked_model
+from simkit.batch.paired import Difference
+from simkit.model import Model
+from simkit.tables import Table, spelt
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class Rulings(Answer):
+    """`matter` names the rulings that change the answer, the weightiest first."""
+
+    matter: list[str]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    ruling: str
+    value: Any
+    meaning: str
+    found: Difference
+
+    def __str__(self) -> str:
+        return f"{self.ruling}={spelt(self.value)}"
+
+
+def rulings(model: Model, measure: str | None = None, *, given: str | None = None, **options: Any) -> Rulings:
+    """Every other reading of every ruling, ranked by how far it moves a measure (the headline, if none is named).
+
+    The table's `mean` is the change. Readings that cannot be told apart share a place. Takes `run`'s options.
+    """
+    model = checked_model(model)
+    about = quantity(model, measure, given)
+    others = [
+        (name, value, declared.readings.get(value, ""))
+        for name, declared in model.parameters().items()
+        if declared.is_ruling
+        for value in dict.fromkeys([*declared.readings, *declared.choices])
+        if value != model.setting(name)
+    ]
+    checked = Effort.of(model).options(len(others) + 1, options)
+    variants = [legal(model, {name: value}) for name, value, _ in others]
+    found = for_playable(variants, lambda models: changes_in(about, model, models, checked))
+    readings = [_Reading(*other, answer[0]) for other, answer in zip(others, found, strict=True) if answer]
+    readings.sort(key=lambda reading: -size(reading.found.change))
+    clear = [reading for reading in readings if _matters(reading.found, len(readings))]
+    ranked = list(zip(places([reading.found.change for reading in readings]), readings, strict=True))
+
+    notes = _idle_notes(readings, clear) + unfinished_notes([answer[1] for answer in found if answer])
+    if refused := [f"{name}={spelt(value)}" for (name, value, _), got in zip(others, found, strict=True) if not got]:
+        notes.append(f"{listed(refused)} cannot be played with these settings.")
+    if readings:
+        notes.append(method_note([reading.found.trials for reading in readings], checked))
+    table = frame([_row(*pair) for pair in ranked], ["place", "ruling", "reading"])
+    rows = [
+        (place, str(reading), str(reading.found.variant), about.change(reading.found.change), reading.meaning)
+        for place, reading in ranked
+    ]
+
+    def draw(ax: "Axes") -> None:
+        if not readings:
+            return ax.set_axis_off()
+        labelled = table.assign(label=[str(reading) for reading in readings])
+        title = f"What each reading does to {about.words}"
+        charts.bars(labelled, "label", percent=about.is_chance, signed=True, ax=ax, title=title, xlabel=about.axis)
+
+    return Rulings(
+        _verdict(model, about, ranked, clear),
+        table,
+        draw,
+        notes,
+        shown=Table(["place", "reading", about.name, "change", "meaning"], rows),
+        matter=list(dict.fromkeys(reading.ruling for reading in clear)),
+    )
+
+
+def _matters(found: Difference, among: int) -> bool:
+    """A reading that leaves the figure without a value, or gives it one, matters too."""
+    return beyond_noise(found.change, among) or (size(found.base) < 0) != (size(found.variant) < 0)
+
+
+def _row(place: int, reading: _Reading) -> dict[str, Any]:
+    what = {"place": place, "ruling": reading.ruling, "reading": spelt(reading.value), "meaning": reading.meaning}
+    return what | {"result": reading.found.variant, "mean": reading.found.change}
+
+
+def _idle_notes(readings: list[_Reading], clear: list[_Reading]) -> list[str]:
+    idle = {reading.ruling for reading in readings} - {reading.ruling for reading in clear}
+    noisy = {r.ruling for r in readings if r.ruling in idle and (r.found.differing or r.found.change != 0)}
+    notes = [f"No reading of {listed(sorted(idle - noisy), 12, 'or')} made any difference."] if idle - noisy else []
+    return notes + [f"The effect of {listed(sorted(noisy), 12)} cannot be told apart from none."] * bool(noisy)
+
+
+def _verdict(model: Model, about: Quantity, ranked: list[tuple[int, _Reading]], clear: list[_Reading]) -> str:
+    if not ranked:
+        return f"{type(model).__name__} has no other readings to try; sk.ruling declares a gap in a text."
+    count = len({reading.ruling for _, reading in ranked})
+    if not clear:
+        sampled = " by more than noise" if any(reading.found.trials for _, reading in ranked) else ""
+        return f"No ruling changes {about.words}{sampled}: it is {ranked[0][1].found.base} under the present ones."
+    top, matter = clear[0], len({reading.ruling for reading in clear})
+    lead = f"{matter} of {count} rulings {'changes' if matter == 1 else 'change'} {about.words}"
+    move = f"from {top.found.base} to {top.found.variant}"
+    if rivals := [str(reading) for place, reading in ranked if place == 1 and reading is not top and reading in clear]:
+        return capital(f"{lead}: {top} moves it {move}, and {listed(rivals, 3)} cannot be told apart from it in size.")
+    return capital(f"{lead}: {top} moves it most, {move}.")

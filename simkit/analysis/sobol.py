@@ -1,0 +1,181 @@
+"""Sobol indices: each parameter's share of the variation in a figure, when all roam their ranges at once."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import log2, prod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simkit import charts
+from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes
+from simkit.analysis.effort import Effort
+from simkit.analysis.figures import figures_of
+from simkit.analysis.quantities import Quantity, listed, places
+from simkit.analysis.variants import legal, parameter, usual_values
+from simkit.batch.grid import grid_axes
+from simkit.errors import InputError
+from simkit.model import Array, Model, Parameter
+from simkit.stats.estimate import Estimate, percent
+from simkit.tables import Table, spelt
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_PARAMETERS = 24
+_SAMPLES = Parameter(256, "", 16, 1 << 16).declared("samples", int)
+_MOST_SETTINGS = 1600
+_SAMPLES_IF_FEW_SETTINGS = 4096
+_MOST_LEVELS = 41
+_RESAMPLES = 200
+_SPARES = 8
+"""Candidates drawn for each sample, as the model may refuse some."""
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class Shares(Answer):
+    """`first` is each parameter's share alone; `total` adds what it does together with the others."""
+
+    first: dict[str, Estimate]
+    total: dict[str, Estimate]
+
+
+def shares(
+    model: Model,
+    about: Quantity,
+    names: Sequence[str],
+    ranges: Mapping[str, Any],
+    samples: int | None,
+    options: dict[str, Any],
+) -> Shares:
+    """Every value of a range is equally likely. Parameters in `names` without a range take their usual one."""
+    axes = _axes(model, names, ranges)
+    effort = Effort.of(model)
+    affordable = min(_MOST_SETTINGS, effort.variants)
+    if samples is None:
+        few = prod(map(len, axes.values())) <= affordable
+        samples = _SAMPLES_IF_FEW_SETTINGS if few else 1 << max(4, int(log2(max(1, affordable / (len(axes) + 2)))))
+    samples = _SAMPLES.checked(samples)
+    if samples & (samples - 1):
+        raise InputError(f"samples={samples} must be a power of two, such as {1 << samples.bit_length()}.")
+    seed = effort.options(1, options).seed
+    models, which, refused = _design(model, axes, samples, seed)
+    checked = effort.options(len(models), options)
+    found = figures_of(models, [about], checked)
+    values = np.array([np.nan if figures is None else figures.values[0].value for figures in found])[which]
+    if not np.isfinite(values).all():
+        raise InputError(
+            f"At some of these settings {about.words} has no value, or the rules cannot be played. Narrow the ranges."
+        )
+    first, total = (dict(zip(axes, estimates, strict=True)) for estimates in _indices(values, seed))
+    order = sorted(axes, key=lambda name: -total[name])
+    spans = {name: _span(values) for name, values in axes.items()}
+    rows = [{"parameter": name, "range": spans[name], "alone": first[name], "mean": total[name]} for name in order]
+
+    def draw(ax: "Axes") -> None:
+        kinds = {"with the others": total, "alone": first}
+        bars = frame([{"name": name, "share": kind, "mean": kinds[kind][name]} for name in order for kind in kinds])
+        words = {"title": f"What drives {about.words}", "xlabel": "Share of the variation (Sobol index)"}
+        charts.bars(bars, "name", "share", percent=True, ax=ax, **words)
+
+    played = [figures for figures in found if figures]
+    notes = [
+        f"Over these ranges it runs from {about.level(values.min())} to {about.level(values.max())}. The indices rest on "
+        f"{samples:,} samples ({len(models):,} settings), and their 95% intervals on resampling those.",
+        *(["Combinations that the model refuses were left out, which skews the indices."] if refused else []),
+        *unfinished_notes([figures.unfinished for figures in played]),
+    ]
+    if any(trials := [figures.trials for figures in played]):
+        notes.append(f"{method_note([max(trials)], checked)} They leave out the noise of those dice.")
+    shown = [(name, spans[name], _share(first[name]), _share(total[name])) for name in order]
+    return Shares(
+        _verdict(about, order, total),
+        frame(rows),
+        draw,
+        notes,
+        True,
+        shown=Table(["parameter", "range", "alone", "with the others"], shown),
+        first=first,
+        total=total,
+    )
+
+
+def _axes(model: Model, names: Sequence[str], ranges: Mapping[str, Any]) -> dict[str, list[Any]]:
+    if not isinstance(ranges, Mapping):
+        raise InputError("ranges maps parameters to their values, as in {'lv': range(5, 41)}.")
+    axes = {name: usual_values(parameter(model, name), None, _MOST_LEVELS) for name in names}
+    for name, values in ranges.items():
+        parameter(model, name)
+        axes |= grid_axes(model, {name: values})
+    if lone := [name for name, values in axes.items() if len(values) < 2]:
+        raise InputError(f"{lone[0]} has no range to roam. Give it at least two values.")
+    if not 0 < len(axes) <= MOST_PARAMETERS:
+        raise InputError(f"Sobol indices need from 1 to {MOST_PARAMETERS} parameters with ranges, not {len(axes)}.")
+    return axes
+
+
+def _design(model: Model, axes: dict[str, list[Any]], samples: int, seed: int) -> tuple[list[Model], Array, bool]:
+    """Saltelli's design: the distinct models, which one stands in each of A, B and AB by sample, and any refusals."""
+    from scipy.stats import qmc
+
+    count, sizes = len(axes), np.array([len(values) for values in axes.values()])
+    points = qmc.Sobol(2 * count, rng=seed).random(samples * _SPARES)
+    a, b = (points[:, :count] * sizes).astype(int), (points[:, count:] * sizes).astype(int)
+    design = np.stack([a, b, *(np.where(np.arange(count) == column, b, a) for column in range(count))], axis=1)
+    variants: dict[tuple[int, ...], Model | None] = {}
+    places: dict[tuple[int, ...], int] = {}
+    kept = []
+    for sample in design:
+        keys = list(map(tuple, sample.tolist()))
+        for key in keys:
+            if key not in variants:
+                variants[key] = legal(model, {name: axes[name][at] for name, at in zip(axes, key, strict=True)})
+        if all(variants[key] is not None for key in keys):
+            kept.append([places.setdefault(key, len(places)) for key in keys])
+        if len(kept) == samples:
+            models = [variant for key in places if (variant := variants[key]) is not None]
+            return models, np.array(kept).T, any(variant is None for variant in variants.values())
+    raise InputError("The model refuses most combinations of these ranges. Narrow them to values that go together.")
+
+
+def _indices(values: Array, seed: int) -> list[list[Estimate]]:
+    """First-order and total indices. The resamples go through SciPy as further outputs of one function."""
+    from scipy.stats import sobol_indices
+
+    samples = values.shape[1]
+    picks = np.vstack([np.arange(samples), np.random.PCG64(seed).random_raw((_RESAMPLES, samples)) % samples])
+    picked = values.round(9)[:, picks.astype(np.intp)]
+    with warnings.catch_warnings(action="ignore"):  # a figure that never varies has no shares
+        found = sobol_indices(func={"f_A": picked[0], "f_B": picked[1], "f_AB": picked[2:]}, n=samples)
+    answers = []
+    for indices in (found.first_order, found.total_order):
+        indices = np.nan_to_num(indices).reshape(len(picks), -1).clip(0, 1)
+        low, high = np.quantile(indices[1:], [0.025, 0.975], axis=0)
+        answers.append([Estimate(x, min(x, a), max(x, b)) for x, a, b in zip(indices[0], low, high, strict=True)])
+    return answers
+
+
+def _span(values: list[Any]) -> str:
+    return ",".join(map(spelt, values)) if len(values) <= 4 else f"{spelt(values[0])} to {spelt(values[-1])}"
+
+
+def _share(index: Estimate) -> str:
+    return (
+        percent(index)
+        if index.low == index.high
+        else "{} ({} to {})".format(*map(percent, (index, index.low, index.high)))
+    )
+
+
+def _verdict(about: Quantity, order: list[str], total: dict[str, Estimate]) -> str:
+    if not total[order[0]]:
+        return f"Over these ranges nothing moves {about.words}."
+    leaders = [name for name, place in zip(order, places([total[name] for name in order]), strict=True) if place == 1]
+    idle = [name for name in order if total[name].high == 0]
+    rest = f"; {listed(idle)} {'has' if len(idle) == 1 else 'have'} none" if idle else ""
+    if len(leaders) > 1:
+        return f"{listed(leaders)} have the largest parts in {about.words}, and cannot be told apart{rest}."
+    return (
+        f"{order[0]} has a part in {_share(total[order[0]])} of the variation in {about.words}, the most of any{rest}."
+    )

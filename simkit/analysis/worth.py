@@ -1,0 +1,200 @@
+"""What one more of each number is worth, and what each member of a Cadre is."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from simkit import charts
+from simkit.analysis.answer import Answer, changes_in, frame, method_note, unfinished_notes
+from simkit.analysis.effort import Effort
+from simkit.analysis.quantities import Quantity, beyond_noise, listed, places, quantity, size
+from simkit.analysis.sobol import Shares, shares
+from simkit.analysis.variants import for_playable, is_number, is_ordered, legal, names_of, stepped, tidy
+from simkit.batch.options import checked_model
+from simkit.batch.paired import Difference
+from simkit.errors import InputError, unknown
+from simkit.games.territory import Cadre
+from simkit.model import Model
+from simkit.stats.estimate import Estimate
+from simkit.tables import Table, spelt
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MORE, LESS, WITHOUT = "one more", "one less", "without the member"
+_MOST_BARS = 16
+_RATES_TOLD = 3
+
+
+@dataclass(frozen=True)
+class _Step:
+    """A change of `parameter` to `value`. `name` is the parameter, or the member who leaves."""
+
+    name: str
+    way: str
+    parameter: str
+    value: Any
+    words: str
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class Sensitivity(Answer):
+    """`worth` is the change from one more of each number; `members`, what each member adds by being there."""
+
+    worth: dict[str, Estimate]
+    members: dict[str, Estimate]
+
+    def exchange(self, name: str, per: str) -> Estimate:
+        """How many steps of `per` one step of `name` is worth, such as a Coin in Clout dice."""
+        return _rate(self.worth, name, per)
+
+
+def sensitivity(
+    model: Model,
+    measure: str | None = None,
+    parameters: Sequence[str] | str | None = None,
+    *,
+    given: str | None = None,
+    per: str | None = None,
+    ranges: Mapping[str, Any] | None = None,
+    sobol: bool = False,
+    samples: int | None = None,
+    **options: Any,
+) -> Sensitivity | Shares:
+    """What one more and one less of each number does to a measure, and what each member of a roster adds.
+
+    `per` gives every worth in steps of that parameter. With `ranges` (name -> values), or `sobol=True` for the usual
+    ranges of `parameters`, it gives Sobol indices instead, from `samples` settings. Takes `run`'s options.
+    """
+    model = checked_model(model)
+    about = quantity(model, measure, given)
+    names = None if parameters is None else names_of(model, parameters)
+    if ranges or sobol:
+        if per:
+            raise InputError("per= gives exchange rates for single steps, and Sobol indices have none. Leave one out.")
+        if not (ranges or names):
+            names = _weightiest(sensitivity(model, measure, given=given, **options))
+        return shares(model, about, names or [], ranges or {}, samples, options)
+    if samples is not None:
+        raise InputError("samples= belongs to Sobol indices. Add sobol=True or ranges, or leave it out.")
+    if per and names:
+        names = names_of(model, [*names, per])
+    steps = [step for name in names or model.parameters() for step in _steps(model, name, asked=bool(names))]
+    checked = Effort.of(model).options(len(steps) + 1, options)
+    variants = [legal(model, {step.parameter: step.value}) for step in steps]
+    answers = for_playable(variants, lambda models: changes_in(about, model, models, checked))
+    found = {step: answer[0] for step, answer in zip(steps, answers, strict=True) if answer}
+    if not found:
+        raise InputError(f"{model!r} has no number that can go up or down by a step. Try sk.rulings or sk.compare.")
+    notes = unfinished_notes([answer[1] for answer in answers if answer])
+    return _answer(about, found, per, [*notes, method_note([d.trials for d in found.values()], checked)])
+
+
+def _weightiest(found: Any, most: int = 4) -> list[str]:
+    return list(found.worth)[:most]
+
+
+def _steps(model: Model, name: str, asked: bool) -> Iterator[_Step]:
+    declared, now = model.parameters()[name], model.setting(name)
+    if isinstance(now, Cadre):
+        for member in now.members if len(now.members) > 1 else ():
+            who = f"{member.name} ({name})"
+            yield _Step(who, WITHOUT, name, now.without(member.name), f"without {who}")
+    elif is_ordered(declared) and is_number(now) and (asked or not declared.is_ruling):
+        for way, value in ((MORE, stepped(declared, now, 1)), (LESS, stepped(declared, now, -1))):
+            if value is not None and value != now:
+                yield _Step(name, way, name, value, f"{name} {spelt(now)} to {spelt(tidy(value))}")
+    elif asked:
+        raise InputError(f"{name}={spelt(now)} is not a number, so there is no one more of it. Try sk.compare.")
+
+
+def _negated(change: Estimate) -> Estimate:
+    return Estimate(0 - change.value, 0 - change.high, 0 - change.low)
+
+
+def _rate(worth: Mapping[str, Estimate], name: str, per: str) -> Estimate:
+    for asked in (name, per):
+        if asked not in worth:
+            raise unknown("number", asked, worth, "among those that can take a step")
+    if not beyond_noise(unit := worth[per]):
+        raise InputError(f"One more {per} has no clear effect here, so nothing can be priced in it. Choose another.")
+    if name == per:
+        return Estimate(1, 1, 1)
+    ends = [top / bottom for top in (worth[name].low, worth[name].high) for bottom in (unit.low, unit.high)]
+    return Estimate(worth[name] / unit + 0, min(ends) + 0, max(ends) + 0)
+
+
+def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, notes: list[str]) -> Sensitivity:
+    ranked = sorted(found, key=lambda step: -size(found[step].change))
+    names = list(dict.fromkeys(step.name for step in ranked))
+    steps = sorted(found, key=lambda step: names.index(step.name))
+    clear = [step for step in ranked if beyond_noise(found[step].change, len(found))]
+    # A number at its ceiling has no step up, so its last step stands in.
+    worth = {step.name: _negated(found[step].change) for step in steps if step.way == LESS}
+    worth |= {step.name: found[step].change for step in steps if step.way == MORE}
+    worth = dict(sorted(worth.items(), key=lambda item: -size(item[1])))
+    members = {step.name: _negated(found[step].change) for step in steps if step.way == WITHOUT}
+
+    rows: list[dict[str, Any]] = []
+    shown = []
+    for step in steps:
+        change = found[step].change
+        rows.append(
+            {"parameter": step.name, "step": step.way, "value": spelt(step.value), "result": found[step].variant}
+        )
+        rows[-1] |= {"mean": change} | ({"rate": _rate({"": change, **worth}, "", per)} if per else {})
+        if per and step.name == per and step.way == MORE:
+            rows[-1]["rate"] = Estimate(1, 1, 1)
+        if any(other.name == step.name for other in clear):
+            rate = [str(rows[-1]["rate"])] if per else []
+            shown.append((step.words, str(found[step].variant), about.change(change), *rate))
+    table, active = frame(rows), list(dict.fromkeys(step.name for step in clear))
+
+    def draw(ax: "Axes") -> None:
+        part = table[table["parameter"].isin((active or names)[:_MOST_BARS])]
+        part = part.sort_values("step", key=lambda ways: ways.map([MORE, LESS, WITHOUT].index), kind="stable")
+        words = {"title": f"What each step does to {about.words}", "xlabel": about.axis}
+        charts.bars(_in_order(part, names), "parameter", "step", percent=about.is_chance, signed=True, ax=ax, **words)
+
+    if idle := [name for name in names if name not in active]:
+        sampled = " that stands out from noise" if any(d.differing for s, d in found.items() if s.name in idle) else ""
+        notes.insert(0, f"A single step has no effect{sampled} for {listed(idle, 12)}.")
+    told = [name for name in worth if name in active and beyond_noise(worth[name], len(found))]
+    return Sensitivity(
+        _verdict(about, found, clear),
+        table,
+        draw,
+        [*_rate_notes(worth, told, per), *_member_notes(about, members), *notes],
+        shown=Table(["step", about.label, "change", *([f"in {per}"] if per else [])], shown),
+        worth=worth,
+        members=members,
+    )
+
+
+def _in_order(table: Any, names: list[str]) -> Any:
+    return table.sort_values("parameter", key=lambda column: column.map(names.index), kind="stable")
+
+
+def _verdict(about: Quantity, found: dict[_Step, Difference], clear: list[_Step]) -> str:
+    if not clear:
+        base = next(iter(found.values())).base
+        return f"No single step clearly moves {about.words}, which is {base}."
+    top, changes = clear[0], [found[step].change for step in clear]
+    move = f"{about.change(changes[0])}, from {about.level(found[top].base)} to {about.level(found[top].variant)}"
+    rivals = [step.words for step, place in zip(clear[1:], places(changes)[1:], strict=True) if place == 1]
+    tie = f"; {listed(rivals, 3)} cannot be told apart from it in size" if rivals else ""
+    return f"The largest step for {about.words} is {top.words}: {move}{tie}."
+
+
+def _rate_notes(worth: dict[str, Estimate], told: list[str], per: str | None) -> list[str]:
+    if per:
+        rates = [f"{name} {_rate(worth, name, per)}" for name in told if name != per]
+        return [f"One step of each, in steps of {per}: {listed(rates)}."] if rates else []
+    rates = [f"{_rate(worth, told[0], name)} of {name}" for name in told[1 : 1 + _RATES_TOLD]]
+    return [f"One step of {told[0]} is worth {listed(rates, joiner='or')}."] if rates else []
+
+
+def _member_notes(about: Quantity, members: dict[str, Estimate]) -> list[str]:
+    each = [f"{who} {about.change(worth)}" for who, worth in members.items() if not math.isnan(worth)]
+    return [f"What each member adds by being there: {listed(each, 12)}."] if each else []
