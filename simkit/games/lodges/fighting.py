@@ -87,6 +87,8 @@ def fight_the_month(roll: Roll, die: Any, modifier: Array, armory: Any, rules: F
     sure_raises: Any = 0
     if not (roll.watched or rules.reading.double_ones_fail):
         # Big modifiers only shift the total, so they share the dice of small ones. Narration shows them in full.
+        if not rules.clubs_first:
+            modifier, armory = modifier + armory // rules.fights, armory % rules.fights
         sure_raises = np.maximum(modifier - rules.sure_modifier(), 0) // rules.reading.raise_step
     rolled = roll(ROLLS, fights(rules.fights, die, modifier - rules.reading.raise_step * sure_raises, armory, rules))
     return rolled.total + rules.fights * sure_raises, rolled.treasures

@@ -1,7 +1,8 @@
 """A lodge's campaign: month after month of rolls, results, Ranks and advances."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from typing import Any, Literal
 
 import numpy as np
@@ -25,7 +26,7 @@ from simkit.games.lodges.month import (
     whole_month,
 )
 from simkit.games.lodges.names import DIE_SIZES, LEGENDARY, RANKS, rank_number
-from simkit.games.lodges.results import MONTH_TALLIES, RANK_TALLIES, TALLIES, described, lodge_measures
+from simkit.games.lodges.results import AMOUNTS, MONTH_COUNTS, MONTH_TALLIES, RANK_TALLIES, described, lodge_measures
 from simkit.games.lodges.sheet import Sheet
 from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally, param, ruling
 
@@ -56,8 +57,10 @@ class Lodge(MonthRules):
     """
 
     turn_name = "month"
-    positional = ("months", "income", "research", "fighting", "threat", "dod", "dod_step", "threat_reset", "treasury")
-    positional += ("xp", "rank", "style", "sheet")
+    positional = (
+        *("months", "income", "research", "fighting", "threat", "dod", "dod_step", "threat_reset", "treasury", "xp"),
+        *("rank", "style", "sheet"),
+    )
 
     months: int = param(60, "Months played", 0, MOST_MONTHS, usual=(12, 120), unit="months")
     threat: int = _threat_param("The Cabal's Threat Level at the start", "starting Threat")
@@ -133,7 +136,9 @@ class Lodge(MonthRules):
         owed = self.advances_earned(np.asarray(self.xp), np.asarray(self.rank))
         fields = {"rank": self.rank, "xp": self.xp, "threat": self.threat, "dod": self.dod, "purse": purse}
         fields |= {"advances": np.maximum(self.advances, owed)} | ({} if self._month else SCRATCH | {"home": True})
-        return fields | dict.fromkeys(TALLIES, Tally()) | {"savings": Tally(self.treasury - purse)}
+        no_months = Tally(np.zeros((), np.min_scalar_type(-self.months - 1)))
+        tallies = dict.fromkeys(MONTH_COUNTS, no_months) | dict.fromkeys(AMOUNTS, Tally())
+        return fields | tallies | {"savings": Tally(self.treasury - purse)}
 
     def phases(self) -> Sequence[Phase]:
         return (self.fight,) if self._month else (self.begin, self.earn, self.study, self.fight)
@@ -143,64 +148,70 @@ class Lodge(MonthRules):
 
     def fight(self, s: State, roll: Roll) -> None:
         """The Fighting phase and all that follows from it. Where it can, one die stands for all three phases."""
-        if self._month:
-            advances = s.advances.clip(0, self.ladder[-1].advances)
-            purse = s.purse if self._purse_size else s.purse.clip(0, self._least_purse)
-            rolled = roll(ROLLS, whole_month(self._month, advances, s.dod, purse, self._pcs_at_home(s, roll)))
-            result, treasures = rolled.result, rolled.treasures
-            if (purse < self.reserve).any():
-                self.bank(s, rolled.purse - purse)
-        else:
-            result, treasures = self.fight_rolls(s, roll)
-            s.home = True
-        s.add(treasures=treasures)
-        self.bank(s, treasures * self.heart_income + self._apply_result(s, roll, result))
+        result, treasures = self._month_as_one_die(s, roll) if self._month else self.fight_rolls(s, roll)
+        line = self._next_line(s.rank)
+        self._take_treasure(s, treasures, self._apply_result(s, roll, result, line))
         self._pay(s, roll)
-        self._gain_rank(s, roll)
+        self._gain_rank(s, roll, line)
         self._take_advances(s, roll)
 
+    def _month_as_one_die(self, s: State, roll: Roll) -> tuple[Array, Array]:
+        advances, full = s.advances.clip(0, self.ladder[-1].advances), self._least_purse
+        purse = full if s.purse.min() >= full else s.purse.clip(0, full)
+        rolled = roll(ROLLS, whole_month(self._month, advances, s.dod, purse, self._pcs_at_home(s, roll)))
+        if purse is not full:
+            self.bank(s, rolled.purse - purse)
+        return rolled.result, rolled.treasures
+
     def _pcs_at_home(self, s: State, roll: Roll) -> Any:
-        home = True if np.all(self.home_chance == 1) else roll("PCs at home", chance(self.home_chance))
+        home = True if self.home_chance == 1 else roll("PCs at home", chance(self.home_chance))
         if (chapel := self.advances_until("chapel")) is not None:
-            s.add(chapel_months=s.advances >= chapel if home is True else home & (s.advances >= chapel))
+            s.add(chapel_months=_ones(s.advances >= chapel if home is True else home & (s.advances >= chapel)))
         return home
 
-    def _apply_result(self, s: State, roll: Roll, result: Array) -> Any:
-        """Threat changes first, then XP. Returns the Income looted."""
-        band = result.clip(0, TRIUMPH)
-        months = [(band == index).astype(band.dtype) for index in range(TRIUMPH + 1)]
+    def _apply_result(self, s: State, roll: Roll, result: Array, line: Array) -> Any:
+        """Threat changes first, then XP. Returns the rewards taken as Income."""
+        band = result.clip(0, TRIUMPH).astype(np.int8)
+        months = [_ones(band == index) for index in range(TRIUMPH + 1)]
         s.add(**dict(zip(MONTH_TALLIES, months, strict=True)))
         months[SUCCESS] += months.pop()
-        threat, xp = s.threat.copy(), np.zeros_like(s.xp)
-        for name, these in zip(_BANDS, months, strict=True):
-            threat += these * getattr(self, f"{name}_threat")
-            xp += these * getattr(self, f"{name}_xp")
-        s.threat = _not_below_zero(threat)
+        s.threat = _not_below_zero(s.threat + self._change_of("threat", months))
 
         taken = self._rewards_taken(s, _not_below_zero(result - SUCCESS))
         for kind, count in taken.items() if roll.watched else ():
             roll.note("{} x extra reward: {}", count, kind, when=count > 0)
         s.threat = _not_below_zero(s.threat - taken.get("threat", 0) * self.reward_threat)
-        xp += taken.get("xp", 0) * self.reward_xp
+        gain = self._change_of("xp", months) + taken.get("xp", 0) * self.reward_xp
 
         # A lodge with the XP for its next Rank earns no more until Threat is 0; losses still apply.
-        gated = self.is_stuck(s)
-        roll.note("earns no XP: the next Rank waits for Threat 0", when=roll.watched and gated & (xp > 0))
-        s.add(stuck_months=gated)
-        s.xp = _not_below_zero(s.xp + xp - xp * (gated & (xp > 0)))
-        return taken.get("treasury", 0) * self.reward_income
+        gated = (s.xp >= line) & (s.threat > 0)
+        withheld = gated & (gain > 0)
+        roll.note("earns no XP: the next Rank waits for Threat 0", when=withheld)
+        s.add(stuck_months=_ones(gated))
+        s.xp = _not_below_zero(s.xp + gain * ~withheld)
+        return taken.get("treasury")
+
+    def _change_of(self, what: str, months: Sequence[Array]) -> Array:
+        return reduce(
+            add, (these * getattr(self, f"{band}_{what}") for band, these in zip(_BANDS, months, strict=True))
+        )
 
     def _rewards_taken(self, s: State, rewards: Array) -> dict[str, Any]:
-        if callable(self.reward):
-            taken = asked(self.reward, "reward", REWARDS, rewards, s)
-            rewards = rewards - sum(taken.values())
-        elif self.reward == "auto":
-            taken = {}
-        else:
-            return {self.reward: rewards}
+        if self.reward in REWARDS:
+            return {str(self.reward): rewards}
+        chosen = asked(self.reward, "reward", REWARDS, rewards, s) if callable(self.reward) else {}
         needed = (s.threat + (self.reward_threat - 1)) // self.reward_threat
-        cuts = np.minimum(rewards, _not_below_zero(needed - taken["threat"]) if "threat" in taken else needed)
-        return taken | {"threat": cuts + taken.get("threat", 0), "xp": rewards - cuts + taken.get("xp", 0)}
+        if chosen:
+            rewards, needed = rewards - sum(chosen.values()), _not_below_zero(needed - chosen.get("threat", 0))
+        cuts = np.minimum(rewards, needed)
+        taken = {"threat": cuts, "xp": rewards - cuts}
+        return taken | {kind: count + taken.get(kind, 0) for kind, count in chosen.items()}
+
+    def _take_treasure(self, s: State, treasures: Array, loot: Array | None) -> None:
+        s.add(treasures=treasures)
+        self.bank(s, treasures * self.heart_income)
+        if loot is not None:
+            self.bank(s, loot * self.reward_income)
 
     def _pay(self, s: State, roll: Roll) -> None:
         """Expenses, then the PCs' wages, as far as the treasury goes."""
@@ -211,9 +222,9 @@ class Lodge(MonthRules):
                 s.purse -= paid
                 s.add(unpaid=bill - paid, wages_paid=paid * (name == "wages"))
 
-    def _gain_rank(self, s: State, roll: Roll) -> None:
-        s.add(**{tally: s.rank < rank for rank, tally in enumerate(RANK_TALLIES, 1)})
-        promoted = (self._has_xp_for_rank(s) & (s.threat == 0)).astype(s.rank.dtype)
+    def _gain_rank(self, s: State, roll: Roll, line: Array) -> None:
+        s.add(**{tally: _ones(s.rank < rank) for rank, tally in enumerate(RANK_TALLIES, 1)})
+        promoted = ((s.xp >= line) & (s.threat == 0)).astype(s.rank.dtype)
         s.rank += promoted
         s.threat += promoted * self.threat_reset
         s.dod += promoted * self.dod_step
@@ -229,14 +240,15 @@ class Lodge(MonthRules):
 
     def advances_earned(self, xp: Array, rank: Array) -> Array:
         """An advance at or past a Rank's line waits until that Rank is gained."""
-        past_line = _not_below_zero(xp + 1 - self.xp_per_rank * (rank + 1))
-        return self.advances_for(xp - past_line * (rank < LEGENDARY))
+        return self.advances_for(np.minimum(xp, self._next_line(rank) - 1))
 
-    def _has_xp_for_rank(self, s: State) -> Array:
-        return (s.xp >= self.xp_per_rank * (s.rank + 1)) & (s.rank < LEGENDARY)
+    def _next_line(self, rank: Array) -> Array:
+        """The XP for the next Rank. A Legendary lodge's is out of reach."""
+        out_of_reach = (rank // LEGENDARY) * np.iinfo(rank.dtype).max
+        return np.maximum((rank + 1) * self.xp_per_rank, out_of_reach)
 
     def is_stuck(self, s: State) -> Array:
-        return self._has_xp_for_rank(s) & (s.threat > 0)
+        return (s.xp >= self._next_line(s.rank)) & (s.threat > 0)
 
     def advances_until(self, edge: str) -> int | None:
         """The advances in all with which the lodge has this Edge, if its build ever gets it."""
@@ -246,7 +258,7 @@ class Lodge(MonthRules):
         """The treasury is the `purse`, which rules read, and the `savings` beyond it, which `solve` need not follow."""
         if not self._purse_size:
             s.purse += amount
-        elif (s.purse < self._purse_size).any():
+        elif s.purse.min() < self._purse_size:
             total = s.purse + amount
             s.purse = total.clip(0, self._purse_size)
             s.add(savings=total - s.purse)
@@ -313,4 +325,9 @@ class Lodge(MonthRules):
 
 
 def _not_below_zero(values: Array) -> Array:
-    return values.clip(0, np.iinfo(values.dtype).max)  # several times as quick as a one-sided bound
+    return np.maximum(values, np.zeros(values.shape, values.dtype))  # NumPy is several times slower with a plain 0
+
+
+def _ones(holds: Array) -> Array:
+    """1 where it holds, else 0."""
+    return holds.view(np.int8)

@@ -134,7 +134,7 @@ class MonthRules(Advancement):
         die = self.looked_up(s, lambda now: now.fighting)
         armory = self.looked_up(s, lambda now: now.edges.count("armory") * self.armory_points)
         total, treasures = fight_the_month(roll, die, reduce(add, causes.values()), armory, self._fight_rules())
-        s.bonus, s.is_broke = 0, False
+        s.bonus, s.is_broke, s.home = 0, False, True
         result = np.maximum(total - self.success_at, 0) // self.reward_step
         for least in (self.poor_at, self.standstill_at, self.success_at):
             result += total >= least

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from simkit.errors import InputError, unknown
@@ -15,7 +16,12 @@ MOST_ENTRIES = 100
 
 def key(name: Any) -> str:
     """A name without its case, spacing or punctuation: "Alchemist's Lab" is alchemists_lab."""
-    return "_".join(re.findall(r"[^\W_]+", re.sub("['’]", "", str(name).casefold())))
+    return _key(str(name))
+
+
+@lru_cache(maxsize=1024)
+def _key(name: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", re.sub("['’]", "", name.casefold())))
 
 
 def one_of(name: Any, known: Iterable[str], kind: str, where: str = "") -> str:

@@ -21,8 +21,8 @@ MONTH_TALLIES = {
     "triumphs": "Successful months with extra rewards",
 }
 RANK_TALLIES = tuple(f"months_to_{name.lower()}" for name in RANKS[1:])
-_PURSE_TALLIES = ("savings", "treasures", "wages_paid", "unpaid")
-TALLIES = (*MONTH_TALLIES, *RANK_TALLIES, *_PURSE_TALLIES, *PROJECTS, "projects", "stuck_months", "chapel_months")
+MONTH_COUNTS = (*MONTH_TALLIES, *RANK_TALLIES, "stuck_months", "chapel_months")
+AMOUNTS = ("savings", "treasures", "wages_paid", "unpaid", *PROJECTS, "projects")
 _PERMISSIONS = {
     "can_build": "workshop",
     "can_forge": "foundry",
