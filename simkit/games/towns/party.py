@@ -148,12 +148,12 @@ class Party(Gains):
         priority = self.give_to if callable(self.give_to) else PRIORITIES[self.give_to]
         return best_of(candidates, priority(s.influence, s.ruled))
 
-    def find_ally(self, s: State, roll: Roll, seekers: Array) -> Array:
+    def find_ally(self, s: State, roll: Roll, label: str, seekers: Array) -> Array:
         """Marks the members whose associate the ally is: none where nobody is found."""
         found = seekers & (self.allies != "none")
         if self.allies == "check":
             for member, needed in enumerate(target(s.influence, -self.friend_penalty)):
-                found[member] = roll(self.label("ally", member), influence_check(needed), when=seekers[member])
+                found[member] = roll(self.label(label, member), influence_check(needed), when=seekers[member])
         if self.ally_from == "backstory":
             return best_of(found, -s.influence)
         return np.broadcast_to(found.any(axis=0), found.shape)

@@ -73,7 +73,7 @@ class Realm(Party):
     def take_town(self, s: State, roll: Roll) -> None:
         ruler = self.pick_ruler(s, self._candidates(s))
         in_party = ruler.any(axis=0)
-        allied = self.find_ally(s, roll, np.broadcast_to(~in_party, ruler.shape))
+        allied = self.find_ally(s, roll, "ally", np.broadcast_to(~in_party, ruler.shape))
         hex_pays, urban_pays = ((in_party | allied) & self.pays(s.standing, urban, ruler) for urban in (False, True))
 
         # The town and the first member's dice are one roll, because simulation costs by the roll.
@@ -115,7 +115,7 @@ class Realm(Party):
         self.note_each(roll, giver, "{} must give up a town")
         urban = (giver & (s.urban == s.ruled)).any(axis=0)
         heir = self.pick_ruler(s, giver.any(axis=0) & (self.room(s) > 0))
-        allied = self.find_ally(s, roll, giver & ~heir.any(axis=0))
+        allied = self.find_ally(s, roll, "successor", giver & ~heir.any(axis=0))
         handed_over = (heir | allied).any(axis=0)
         anarchy = giver.any(axis=0) & ~handed_over
         s.ruled, s.urban = s.ruled - giver + heir, s.urban - (giver & urban) + (heir & urban)
@@ -167,7 +167,7 @@ class Realm(Party):
         return self.offers
 
     def largest(self) -> int:
-        # Each levy spends Influence, and each handover can pass a town that a later turn passes on again.
+        # In one turn a member makes at most 100 levies, and hands over at most 110 towns.
         return max(LARGEST_NUMBER, self.members * self.offers * 2 * MOST_INFLUENCE)
 
     def solve_effort(self) -> Effort:
@@ -202,9 +202,12 @@ class Realm(Party):
         return measures
 
     def remarks(self) -> Sequence[str]:
+        remarks = []
         if self.imperial and not self.born_high.any():
-            return ["Inside the Imperium only a Highborn may rule a town, so every town needs an ally."]
-        return []
+            remarks.append("Inside the Imperium only a Highborn may rule a town, so every town needs an ally.")
+        if self.levies:
+            remarks.append("Levies go on lowering Influence, so a stalled career may gain again under a cut-off.")
+        return remarks
 
     def describe(self, s: State) -> str:
         if self.new_character and s.opening:
