@@ -1,12 +1,24 @@
 """Best play: how a model comes out when its players choose well."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any, Literal
 
+from simkit import views
 from simkit.analysis.strategy.advice import BestPlay
-from simkit.model import Model
+from simkit.analysis.strategy.claims import best_claim
+from simkit.analysis.strategy.ranking import no_choices, ranked
+from simkit.analysis.strategy.takeovers import best_takeover
+from simkit.batch.options import Options, checked_model
+from simkit.errors import InputError
+from simkit.games import model_class
+from simkit.games.territory import Claim, Takeover, Tenure
+from simkit.model import Model, Parameter
+from simkit.views.finding import Finding
 
 __all__ = ["BestPlay", "best_play"]
+
+Goal = Literal["max", "min"]
 
 
 def best_play(
@@ -14,8 +26,45 @@ def best_play(
     measure: str | None = None,
     *,
     choices: Mapping[str, Any] | Sequence[str] | str | None = None,
-    goal: Literal["max", "min"] = "max",
+    goal: Goal | None = "max",
     plans: Sequence[Any] | None = None,
     **options: Any,
 ) -> BestPlay:
-    raise NotImplementedError
+    """The best way to play, whose `.model` plays it. Takes `simulate`'s options.
+
+    A Claim gets the best bid in every position, a Takeover the equilibrium among spending `plans`, and a Lodge its
+    builds ranked. For any model, `choices` names the parameters that a player picks, or maps them to the values to
+    try; they are ranked by the highest mean of `measure`, or the lowest with `goal="min"`.
+    """
+    model, checked = checked_model(model), Options.of(**options)
+    goal = Parameter("max").declared("goal", Goal).checked(goal or "max")
+    plans = [plans] if isinstance(plans, str | int | Mapping) or callable(plans) else list(plans or ()) or None
+    spends = isinstance(model, Claim | Takeover) and not choices
+    if plans and not spends:
+        raise InputError("plans are the ways to spend in a Claim or a Takeover, without choices. Leave them out here.")
+    if choices:
+        return ranked(model, measure, choices, str(goal), checked)
+    if isinstance(model, Claim | Takeover):
+        headline = next(iter(model.measures()))
+        if measure not in (None, headline) or goal != "max":
+            raise InputError(
+                f"Best play for a {type(model).__name__} is about the chance of {headline!r}. For another aim, name "
+                "the spread as a choice, as in choices=['spread'] (--choose spread) or 'attacker_spread'."
+            )
+        if isinstance(model, Takeover) and model.defended:
+            return best_takeover(model, plans, checked)
+        return best_claim(model, plans, checked)
+    if isinstance(model, Tenure):
+        raise InputError(
+            "Each challenge of a Tenure is its own game. Find best play for a Takeover, and give its spreads to the "
+            "Tenure; or rank one side's with choices=['defender_spread'] (--choose defender_spread)."
+        )
+    if isinstance(model, model_class("Lodge")):
+        return _best_lodge(model, measure, str(goal), options)
+    raise no_choices(model)
+
+
+def _best_lodge(model: Model, measure: str | None, goal: str, options: Mapping[str, Any]) -> BestPlay:
+    found = views.lodge_builds(model, **({"measure": measure} if measure else {}), **options)
+    shown = {field.name: getattr(found, field.name) for field in fields(Finding)}
+    return BestPlay(**shown, model=model.replace(found.settings), settings=found.settings)

@@ -93,11 +93,14 @@ class Claim(ClaimSettings):
             **self.undrawn("Cadre", self.spread),
         }
 
+    def purse(self, s: State) -> Purse:
+        return Purse(s.clout, s.coins, s.made, self.lv - s.successes, self.pool - s.made, s.hastened)
+
     def turn(self, s: State, roll: Roll) -> None:
         short_wait = (self.roll_days + 1) // 2 if self.exceptional_days is None else self.exceptional_days
         s.add(days=self.roll_days + s.hastened.astype(s.made.dtype) * (short_wait - self.roll_days))
 
-        purse = Purse(s.clout, s.coins, s.made, self.lv - s.successes, self.pool - s.made, s.hastened)
+        purse = self.purse(s)
         dice, coins = self.bid("Cadre", self.spread, purse, s, roll)
         rolled = roll("successes", pool(self.pool + dice, self.again, self.rote))
         coins = coins * (rolled > 0)
@@ -118,8 +121,11 @@ class Claim(ClaimSettings):
             s.successes, s.made, s.hastened = s.successes * ~afresh, s.made * ~afresh, s.hastened & ~afresh
             s.clout, s.coins = np.where(afresh, self.clout, s.clout), np.where(afresh, self.coins, s.coins)
 
+    def is_claimed(self, s: State) -> Any:
+        return s.successes >= self.lv
+
     def done(self, s: State) -> Any:
-        return (s.successes >= self.lv) | (s.attempts_left == 0)
+        return self.is_claimed(s) | (s.attempts_left == 0)
 
     def turn_cap(self) -> int:
         return 100 * MOST_DICE
@@ -130,9 +136,7 @@ class Claim(ClaimSettings):
 
     def measures(self) -> Mapping[str, Measure]:
         return {
-            "claimed": Measure(
-                "The Cadre claims the territory", lambda s: s.successes >= self.lv, otherwise="The claim fails"
-            ),
+            "claimed": Measure("The Cadre claims the territory", self.is_claimed, otherwise="The claim fails"),
             "days": Measure("Days until the claim succeeds or fails", unit="days", duration=True),
             "rolls": Measure("Rolls made", lambda s: s.turns, unit="rolls", duration=True),
         }

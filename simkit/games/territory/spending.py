@@ -55,12 +55,18 @@ class Spending(PoolDice):
 
     def bid(self, side: str, plan: Any, purse: Purse, s: State, roll: Roll) -> tuple[Array, Array]:
         """The dice and Coins that a side puts into the next roll."""
-        dice, coins = planned_bid(plan, purse, _drawn(side, plan, s, roll) if isinstance(plan, Mix) else None)
-        dice = purse.clout if self.clout_refresh == "each_roll" else dice
-        coins = purse.coins if self.coin_use == "every_roll" else coins
+        drawn = _drawn(side, plan, s, roll) if isinstance(plan, Mix) else None
+        dice, coins = self.allowed(purse, *planned_bid(plan, purse, drawn))
         if roll.watched:
             roll.note("the {} bids {}", side, stake(dice, coins), when=dice + coins > 0)
         return dice, coins
+
+    def allowed(self, purse: Purse, dice: Array, coins: Array) -> tuple[Array, Array]:
+        """A bid as the rulings have it: what is never used up joins every roll."""
+        return (
+            purse.clout if self.clout_refresh == "each_roll" else dice,
+            purse.coins if self.coin_use == "every_roll" else coins,
+        )
 
     def left_after(self, purse: Purse, dice: Array, coins_added: Array) -> tuple[Array, Array]:
         """Clout and Coins after a roll. Coins are spent only when they added to it."""
