@@ -1,0 +1,77 @@
+"""What a War reports."""
+
+from functools import partial
+
+import numpy as np
+
+from simkit.games.factions.board import Board
+from simkit.games.factions.diplomacy import at_peace
+from simkit.games.factions.lanes import counted, either, some
+from simkit.model import NEVER, Array, Measure, State
+
+ROUTS = {
+    "defending": "Factions routed by an attack on them",
+    "attacking": "Factions routed by their own attack",
+    "fleeing": "Factions routed by fleeing their last land",
+}
+
+
+def _left(s: State) -> Array:
+    return counted(s.strength > 0)
+
+
+def _entry(field: str, index: int, s: State) -> Array:
+    return getattr(s, field)[index]
+
+
+def _survives(faction: int, s: State) -> Array:
+    return s.strength[faction] > 0
+
+
+def _wins(faction: int, s: State) -> Array:
+    return _survives(faction, s) & (_left(s) == 1)
+
+
+def _nodes(faction: int, s: State) -> Array:
+    return counted(s.owner == faction)
+
+
+def _first_rout(s: State) -> Array:
+    return either(~some(s.strength == 0), NEVER, s.rounds_unrouted.astype(np.int16))
+
+
+def war_measures(board: Board) -> dict[str, Measure]:
+    measures = {
+        "decided": Measure("One faction is left", lambda s: _left(s) == 1, otherwise="The war is undecided"),
+        "rounds": Measure(
+            "Rounds that the war lasts",
+            lambda s: either(_left(s) > 1, board.rules.rounds, s.turns.astype(np.int16)),
+            "rounds",
+            duration=True,
+        ),
+        "fights": Measure("Clashes fought", unit="Clashes"),
+    }
+    by_faction = {
+        "wins": ("Winner: {}", _wins, ""),
+        "survives": ("Still standing: {}", _survives, ""),
+        "strength": ("Strength of {}", partial(_entry, "strength"), "Strength"),
+        "nodes": ("Nodes held by {}", _nodes if board.nodes else lambda _, s: 0, "nodes"),
+    }
+    for kind, (words, read, unit) in by_faction.items():
+        for faction, name in enumerate(board.names):
+            measures[f"{kind}.{name}"] = Measure(words.format(name), partial(read, faction), unit)
+    measures |= {
+        "peace": Measure("Those left are at peace for good", partial(at_peace, board)),
+        "flights": Measure("Times that a faction flees", unit="flights"),
+        "first_rout": Measure("The round of the first rout", _first_rout, "rounds", censored=True),
+        "routs": Measure("Factions routed", lambda s: counted(s.strength == 0), "factions"),
+    }
+    for index, (cause, words) in enumerate(ROUTS.items()):
+        measures[f"routs.{cause}"] = Measure(words, partial(_entry, "routs", index), "factions")
+    if board.nodes:
+        measures["split"] = Measure("Some round ends with a faction's land in more pieces than it began")
+        measures["changes"] = Measure("Times that any node changes hands", lambda s: s.changes.sum(axis=0), "times")
+    for name, index in sorted((node.name, index) for index, node in enumerate(board.nodes)):
+        read = partial(_entry, "changes", index)
+        measures[f"changes.{name}"] = Measure(f"Times that {name} changes hands", read, "times")
+    return measures

@@ -1,0 +1,178 @@
+"""The parameters and rulings of a War, and the map as they leave it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal
+
+from simkit.errors import InputError
+from simkit.games.factions.combat import Combat
+from simkit.games.factions.maps import BUNDLED, Map
+from simkit.games.factions.overrides import Listing, Slot, changed, located, parameter, slots
+from simkit.games.factions.values import MONSTER_KEYS, MOST, NEUTRAL, dice_text
+from simkit.model import Parameter, param, ruling
+
+ACTIONS = ("Attack/Flee", "Threaten", "Converse", "Trade", "Hire/Ally")
+_UNSTATED = "for neutral ground and any faction that gives none"
+
+
+class WarSettings(Combat):
+    """Everything about a War that a designer can set."""
+
+    map: Map = param(
+        Map.load("three-clans"), f"A TOML map, or one of: {', '.join(BUNDLED)}", parse=Map.load, is_file=True
+    )
+    rounds: int = param(100, "Rounds after which the war is undecided", 0, 10_000, usual=(1, 100), unit="rounds")
+    factions: dict[str, Any] = param({}, "Changes to the map's factions, such as factions.Bandits.strength=6")
+    nodes: dict[str, Any] = param({}, "Changes to the map's nodes, such as nodes.Gate.resources=5")
+
+    action_dice: str = param("2d6", "Each faction's one roll a round", origin="text", parse=dice_text("action_dice"))
+    action_bands: tuple[int, ...] = param(
+        (3, 6, 9, 12), "The lowest results that read as Threaten, Converse, Trade and Hire/Ally", origin="text"
+    )
+    bond_changes: tuple[int, ...] = param(
+        (-2, -1, 0, 1, 2), "What each action, from Attack/Flee to Hire/Ally, does to the Bond", origin="text"
+    )
+    bond_bands: tuple[int, ...] = param((3, 6, 9, 12), "The Bonds at which each modifier but the first begins")
+    bond_modifiers: tuple[int, ...] = param(
+        (-4, -2, 0, 2, 4), "Added to the action roll, by band of Bond; the -2 and the 0 are the text's"
+    )
+    default_bond: int = param(7, "The Bond of a pair for which the map gives none", 0, MOST, usual=(2, 12))
+    scale_low: int = param(2, "The lowest Bond and action result", 0, MOST, usual=(1, 2), origin="text")
+    scale_high: int = param(12, "The highest Bond and action result", 0, MOST, usual=(12, 14), origin="text")
+    recovery: int = param(
+        1, "Strength regained in a round without fight or flight", 0, MOST, usual=(0, 3), origin="text"
+    )
+
+    equal: Literal["standoff", "attack"] = ruling(
+        "What Attack/Flee means between equal Strengths",
+        {"standoff": "nobody fights or flees", "attack": "the actor attacks"},
+    )
+    routed: Literal["absorbed", "scattered", "destroyed"] = ruling(
+        "What becomes of a routed faction's nodes",
+        {
+            "absorbed": "the winner takes them all",
+            "scattered": "they turn neutral, but for a node just captured",
+            "destroyed": "as scattered, and any Attack/Flee takes them without a fight",
+        },
+    )
+    bond_drift: bool = ruling("Whether actions move Bonds", {True: "they do", False: "Bonds stay as they began"})
+
+    fled: Literal["claimed", "neutral"] = param(
+        "claimed", "Whether an abandoned node goes to the rival or turns neutral", origin="text"
+    )
+    trade_bonus: Literal["none", "border", "capital"] = param(
+        "none", "Where Trade raises both sides' resources", origin="text"
+    )
+    trade_gain: int = param(1, "Resources that a node gains from Trade", 0, MOST, usual=(1, 3), origin="text")
+    trade_cap: int = param(1, "The most resources that one node can gain from Trade", 0, MOST, usual=(1, 4))
+    stances: bool = param(False, "Two one-way stances replace each Bond", origin="text")
+    combat: Literal["strength", "monsters"] = param(
+        "strength", "Whether a Clash is one opposed roll or a fight between monsters", origin="text"
+    )
+    hit_dice: int = param(1, f"Monsters: hit dice, {_UNSTATED}", 1, 30, usual=(1, 6))
+    armour: int = param(12, f"Monsters: what a strike must reach, {_UNSTATED}", 0, MOST, usual=(10, 18))
+    damage: str = param("1d6", f"Monsters: damage of a hit, {_UNSTATED}", parse=dice_text("damage"))
+    exchanges: int = param(3, f"Monsters: exchanges in a Clash, {_UNSTATED}", 1, 10, usual=(1, 5))
+    hit_points: int = param(4, "Monsters: hit points for each hit die", 1, MOST, usual=(3, 8))
+    strike_dice: str = param("1d20", "Monsters: rolled with hit dice against armour", parse=dice_text("strike_dice"))
+
+    @cached_property
+    def world(self) -> Map:
+        """The map with the dotted changes made."""
+        return changed(self.map, self._changes())
+
+    def _changes(self) -> dict[str, Any]:
+        return {
+            f"{table}.{key}": value for table in ("factions", "nodes") for key, value in getattr(self, table).items()
+        }
+
+    def check(self) -> None:
+        self._check_table("action_bands", "bond_changes", len(ACTIONS))
+        self._check_table("bond_bands", "bond_modifiers", len(self.bond_bands) + 1)
+        self._check_bond("default_bond", self.default_bond)
+        for faction in self.world.factions:
+            path = f"{self.world}: factions.{faction.name}"
+            self.check_strength(f"{path}.strength", faction.strength)
+            for key in ("bonds", "stances"):
+                for other, bond in getattr(faction, key):
+                    self._check_bond(f"{path}.{key}.{other}", bond)
+
+    def _check_table(self, bands_name: str, entries_name: str, size: int) -> None:
+        bands, entries = getattr(self, bands_name), getattr(self, entries_name)
+        rising = all(a <= b for a, b in pairwise((self.scale_low + 1, *bands, self.scale_high)))
+        if len(bands) != size - 1 or not rising:
+            raise InputError(
+                f"{bands_name}={list(bands)} needs {size - 1} rising numbers, above scale_low={self.scale_low} and "
+                f"up to scale_high={self.scale_high}, such as [3,6,9,12]."
+            )
+        if len(entries) != size or max(map(abs, entries)) > MOST:
+            raise InputError(
+                f"{entries_name}={list(entries)} needs {size} numbers from -{MOST} to {MOST}: "
+                f"one more than {bands_name} has."
+            )
+
+    def _check_bond(self, name: str, bond: int) -> None:
+        if not self.scale_low <= bond <= self.scale_high:
+            raise InputError(f"{name}={bond} is off the scale. Use a value from {self.scale_low} to {self.scale_high}.")
+
+    def parameters(self) -> dict[str, Parameter]:
+        return Listing(super().parameters() | self._dotted[True], self._dotted[False])
+
+    @cached_property
+    def _dotted(self) -> dict[bool, dict[str, Parameter]]:
+        """The map's values as parameters, by whether they are in play. Their defaults are the unchanged map's."""
+        tables, given = self.map.tables(), set(located(self.world, self._changes()).values())
+        found: dict[bool, dict[str, Parameter]] = {True: {}, False: {}}
+        for slot in slots(self.world):
+            value = self._value(tables, slot)
+            found[slot in given or self._in_play(slot, value)][slot.path] = parameter(self.world, slot, value)
+        return found
+
+    def _in_play(self, slot: Slot, value: Any) -> bool:
+        in_play = {
+            "strength": True,
+            "resources": True,
+            "max_strength": not self.world.nodes,
+            "bonds": slot.name < slot.other and not self.stances,
+            "stances": self.stances,
+            "defences": bool(value),
+        }
+        return in_play.get(slot.key, slot.key in MONSTER_KEYS and self.combat == "monsters")
+
+    def _value(self, tables: dict[str, Any], slot: Slot) -> Any:
+        entry = tables[slot.table][slot.name]
+        match slot.key:
+            case "bonds" | "stances":
+                return entry[slot.key].get(slot.other, entry["bonds"].get(slot.other, self.default_bond))
+            case "defences":
+                return entry["defences"].get(slot.other, 0)
+            case "defence":
+                return min((entry["defences"].get(side, 0) for side in entry["links"]), default=0)
+            case "max_strength":
+                return entry.get(slot.key, self.strength_cap if tables["nodes"] else entry["strength"])
+            case "owner":
+                return entry.get("owner", NEUTRAL)
+            case "links":
+                return tuple(entry["links"])
+        return entry.get(slot.key, getattr(self, slot.key, None))
+
+    def setting(self, name: str) -> Any:
+        if not name.startswith(("factions.", "nodes.")):
+            return super().setting(name)
+        return self._value(self._tables, located(self.world, {name: None})[name])
+
+    @cached_property
+    def _tables(self) -> dict[str, Any]:
+        return self.world.tables()
+
+    def remarks(self) -> Sequence[str]:
+        factions, said = self.world.factions, []
+        if not self.stances and any(faction.stances for faction in factions):
+            said.append("The map's stances count only with stances=true.")
+        if not self.world.nodes:
+            idle = [name for name in ("loss", "capture_cost", "routed", "fled", "trade_bonus") if name in self.given()]
+            said += [f"Without nodes, {name} changes nothing." for name in idle]
+        if self.combat != "monsters" and (idle := [p for p in self._changes() if p.endswith(MONSTER_KEYS)]):
+            said.append(f"{idle[0]} counts only with combat=monsters.")
+        return said

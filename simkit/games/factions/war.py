@@ -1,0 +1,148 @@
+"""A whole war between factions, round by round."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from simkit.games.factions import telling
+from simkit.games.factions.board import Board
+from simkit.games.factions.conflict import play_pending
+from simkit.games.factions.diplomacy import at_peace, roll_actions
+from simkit.games.factions.land import pieces, resurvey, surveyed, surveyed_without_nodes
+from simkit.games.factions.lanes import counted, masked, narrowest, some
+from simkit.games.factions.measures import ROUTS, war_measures
+from simkit.games.factions.settings import WarSettings
+from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally
+
+
+class War(WarSettings):
+    """Factions on a map of nodes deal with their neighbours, round after round, until one is left.
+
+    Each rolls once a round and reads the roll toward each neighbour, modified by their Bond. On Attack/Flee the
+    stronger attacks and the weaker gives up a node. Actions move the Bonds, and whoever neither fought nor fled
+    recovers Strength. Any value in the map is a parameter too, such as factions.Bandits.strength.
+    """
+
+    turn_name = "round"
+    positional = ("map", "rounds")
+    stackable = False
+
+    @cached_property
+    def board(self) -> Board:
+        return Board(self)
+
+    def check(self) -> None:
+        super().check()
+        self.board  # noqa: B018 - laying it out refuses monsters that are too large
+
+    def start(self) -> Mapping[str, Any]:
+        board = self.board
+        strength = np.array([[faction.strength] for faction in board.factions], board.small)
+        events = narrowest(self.rounds * len(board.actor) * 2)
+        land: dict[str, Any] = {}
+        if board.nodes:
+            neighbours, support = surveyed(board, self._owners, board.resources)
+            land = {"owner": self._owners[:, 0], "split": False, "changes": Tally(np.zeros(len(board.nodes), events))}
+        else:
+            neighbours, support = surveyed_without_nodes(board, strength)
+        if board.trades:
+            land["resources"] = board.resources[:, 0]
+        if board.nodes and self.routed == "destroyed":
+            land["empty"] = np.zeros(len(board.nodes), bool)
+        return {
+            "strength": strength[:, 0],
+            "bond": self._bonds(),
+            "neighbours": neighbours[:, 0],
+            "support": support[:, 0].astype(board.small),
+            "pending": np.zeros(len(board.actor), bool),
+            "busy": np.zeros(len(strength), bool),
+            "fights": Tally(events.type(0)),
+            "flights": Tally(events.type(0)),
+            "routs": Tally(np.zeros(len(ROUTS), np.int8)),
+            "rounds_unrouted": Tally(narrowest(self.rounds).type(0)),
+            **land,
+        }
+
+    @cached_property
+    def _owners(self) -> Array:
+        board = self.board
+        return np.array([[[*board.names, None].index(node.owner)] for node in board.nodes], np.int8)
+
+    @cached_property
+    def _pieces_at_start(self) -> Array:
+        return pieces(self.board, self._owners)
+
+    def _bonds(self) -> Array:
+        """By direction and pair. A Bond serves both directions; stances take one each."""
+        board, values = self.board, []
+        for actor, other in board.approaches:
+            faction = board.factions[actor]
+            known = dict(faction.bonds + (faction.stances if self.stances else ()))
+            values.append(known.get(board.names[other], self.default_bond))
+        return np.array(values, board.small).reshape(2, -1)[: 1 + self.stances]
+
+    def phases(self) -> Sequence[Phase]:
+        return self.talk, self.fight, self.recover
+
+    def talk(self, s: State, roll: Roll) -> None:
+        s.add(rounds_unrouted=~some(s.strength == 0))
+        roll_actions(self.board, s, roll)
+
+    def fight(self, s: State, roll: Roll) -> None:
+        if not self.board.nodes:
+            play_pending(self.board, s, roll)
+            s.neighbours, s.support = surveyed_without_nodes(self.board, s.strength)
+            return
+        before = s.owner.copy()
+        play_pending(self.board, s, roll)
+        resurvey(self.board, s, some(s.owner != before), self._pieces_at_start)
+
+    def recover(self, s: State, roll: Roll) -> None:
+        """Whoever neither fought nor fled regains Strength, as far as its land supports. The routed have none."""
+        s.strength = np.minimum(s.strength + masked(~s.busy, self.board.small.type(self.recovery)), s.support)
+        s.busy = False
+
+    def done(self, s: State) -> Any:
+        return (counted(s.strength > 0) < 2) | self._frozen(s)
+
+    def _frozen(self, s: State) -> Array:
+        """A lasting peace at full Strength. Its remaining rounds can change no measure, so they are not rolled."""
+        if self.board.trades:
+            return np.zeros(s.strength.shape[-1], bool)
+        peace = at_peace(self.board, s)
+        return peace & ~some(s.strength < s.support) if self.recovery else peace
+
+    def turn_limit(self) -> int:
+        return self.rounds
+
+    def largest(self) -> int:
+        board = self.board
+        return max(board.bound, len(board.nodes), len(board.actor), board.monsters.most_damage if board.monsters else 0)
+
+    def solve_effort(self) -> Effort:
+        factions, nodes = len(self.world.factions), len(self.world.nodes)
+        within_reach = (factions == 2 and nodes <= 4) or (factions <= 3 and self.rounds <= 1) or not self.rounds
+        return "slow" if within_reach else "never"
+
+    def measures(self) -> Mapping[str, Measure]:
+        return war_measures(self.board)
+
+    def remarks(self) -> Sequence[str]:
+        said, opening = list(super().remarks()), _one_trial(self.start())
+        in_step = np.ptp(opening.strength) == np.ptp(opening.support) == 0 and not self.board.trades
+        if at_peace(self.board, opening)[0]:
+            said.append("No fight can ever break out: no neighbours have a Bond that allows one.")
+        elif in_step and self.equal == "standoff" and all(node.owner for node in self.board.nodes):
+            said.append("All Strengths are equal and recover in step, so nobody ever fights. Try equal=attack.")
+        return said
+
+    def describe(self, s: State) -> str:
+        cut_short = s.turns < self.rounds and self._frozen(_one_trial(vars(s)))[0]
+        peace = f". A lasting peace: nothing changes up to round {self.rounds}" if cut_short else ""
+        return telling.position(self.board, s) + peace
+
+
+def _one_trial(values: Mapping[str, Any]) -> State:
+    return State({name: np.asarray(values[name])[..., None] for name in ("strength", "support", "bond", "neighbours")})
