@@ -73,7 +73,7 @@ def towns_ruled(model: Realm, urban_shares: Sequence[float] | None = None, **opt
         result = run(model.replace(urban_share=share), **options)
         rows += [{"urban_share": share, "ruled": n, **cells(chance)} for n, chance in result.chances("ruled").items()]
         most = number(result.quantile("ruled", 0.9))
-        clauses.append(f"{result.mean('ruled')} with {_on_offer(share)} (at most {most} in 9 careers of 10)")
+        clauses.append(f"{result.mean('ruled')} with {_on_offer(share)} (90% of careers rule {most} or fewer)")
     table = pd.DataFrame(rows)
     who = "a character" if model.members == 1 else "the party"
 
@@ -133,6 +133,6 @@ def _commonest_stalls(model: Realm, result: Result, level: str) -> str:
     bands = stalls.groupby(stalls.index // width * width).sum()
     for low in bands.index[bands >= min(bands.max(), 1 - NEARLY_ALL)]:
         share = result.mean(f"stalled and {low} <= {level} < {low + width}")
-        towns = f" with room for {towns_in_words(model.limit(low))}" if model.members == 1 else ""
+        towns = f" with room for {towns_in_words(model.limit(low))}" if model.members == 1 else " at the highest"
         clauses.append(f"{share} at Influence {low} to {low + width - 1}{towns}")
     return joined(clauses)

@@ -72,7 +72,7 @@ def _ranked(
     )
 
     model, leaders = models[0], [name for name, d in ranked if not d.clear]
-    goal = "the party's mean Influence" if measure == "influence" else measure
+    goal = "the party's mean Influence" if measure == "influence" else f"the mean of {measure!r}"
     after = f"after {towns_in_words(model.offers)} on offer"
     verdict = f"Give {what} to {joined(leaders, 'or')}"
     if len(leaders) > 1:

@@ -112,10 +112,13 @@ def farming(model: Recapture, **options: Any) -> Finding:
     gets = f"levying down to Influence {model.levy_to} gets {given.mean('goods')} levies in {model.cycles} cycles"
     if AS_GIVEN in lasting:
         stopped = [name for name in results if name not in lasting]
-        verdict = f"The farm shows no end: {gets}, and the last one still yields about {number(last_yield[AS_GIVEN])}; "
+        still = number(last_yield[AS_GIVEN]) if given.exact else "goods"
+        verdict = f"The farm shows no end: {gets}, and the last cycle still yields {still}; "
         verdict += f"{joined(stopped, 'or')} stops it" if stopped else "no repair tried stops it"
         if useless := lasting[1:] if stopped else ():
             verdict += f", but {joined(useless, 'or')} does not"
+    elif given.mean("captures") == 0:
+        verdict = "The farm never starts, as the town is not taken once"
     elif given.mean("running") > 1 - FINEST_CHANCE:
         verdict = f"The farm yields nothing by its last cycle: {gets}"
     else:

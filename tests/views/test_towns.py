@@ -107,4 +107,5 @@ def test_the_peak_ruling_stops_only_a_careless_farmer():
     assert "but cutoff=ceiling or cutoff_on=peak does not" in views.farming(sk.Recapture()).verdict
     assert "; cutoff_on=peak, recapture_pays=false or" in views.farming(sk.Recapture(levy_to=58)).verdict
     assert "does not always last" in views.farming(sk.Recapture(loss_chance=0.1)).verdict
+    assert "never starts" in views.farming(sk.Recapture(20)).verdict
     assert "yields nothing" in views.farming(sk.Recapture(recapture_pays=False)).verdict

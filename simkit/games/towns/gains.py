@@ -79,7 +79,7 @@ class Gains(TownLimit):
 
     def gain(self, rolled: Any, influence: Any, urban: Any, direct: Any, ruled: Any, allied: Any) -> Any:
         """What a roll is worth where the town `pays`: less 1 for each earlier town of its sort, down to a floor."""
-        penalty = np.where(direct, ruled * self.ruled_penalty, allied * self.allied_penalty)
+        penalty = _either(direct, ruled * self.ruled_penalty, allied * self.allied_penalty)
         floor = _by_town(urban, direct, self.hex_floor, self.urban_floor, self.ally_floor)
         top = np.minimum(self.cutoff_for(urban, direct), MOST_INFLUENCE) if self.cutoff == "ceiling" else MOST_INFLUENCE
         return np.minimum(np.maximum(rolled - penalty, floor), top - influence)
@@ -103,6 +103,10 @@ class Gains(TownLimit):
 
 
 def _by_town(urban: Any, direct: Any, for_hex: Any, for_urban: Any, for_ally: Any) -> Any:
-    # Arithmetic on narrow integers is several times quicker than np.where.
-    ruling_it = for_hex + urban * np.int16(for_urban - for_hex)
-    return for_ally + direct * np.int16(ruling_it - for_ally)
+    return _either(direct, _either(urban, for_urban, for_hex), for_ally)
+
+
+def _either(condition: Any, yes: Any, no: Any) -> Any:
+    """As `np.where`, but several times quicker on narrow integers."""
+    step = yes - no
+    return no + condition * (np.int16(step) if isinstance(step, int) else step)

@@ -145,8 +145,15 @@ class Party(Gains):
         return s.allied if self.members == 1 else s.allied + s.ruled.sum(axis=0, dtype=s.ruled.dtype) - s.ruled
 
     def pick_ruler(self, s: State, candidates: Array) -> Array:
-        priority = self.give_to if callable(self.give_to) else PRIORITIES[self.give_to]
-        return best_of(candidates, priority(s.influence, s.ruled))
+        if not callable(self.give_to):
+            return best_of(candidates, PRIORITIES[self.give_to](s.influence, s.ruled))
+        score = np.asarray(self.give_to(s.influence.astype(float), s.ruled.astype(float)))  # floats cannot wrap
+        if score.shape != candidates.shape or score.dtype.kind not in "biuf" or not np.isfinite(score).all():
+            raise InputError(
+                "A give_to function must return a finite score for each member, shaped like its arguments, "
+                "as in give_to=lambda influence, ruled: influence - 10 * ruled."
+            )
+        return best_of(candidates, score)
 
     def find_ally(self, s: State, roll: Roll, label: str, seekers: Array) -> Array:
         """Marks the members whose associate the ally is: none where nobody is found."""

@@ -173,6 +173,12 @@ def test_who_gets_the_town(values, ruler):
     assert [result.mean(f"ruled.{m}") - start[m - 1] for m in (1, 2, 3, 4)] == pytest.approx(np.eye(4)[ruler - 1])
 
 
+@pytest.mark.parametrize("score", [None, [1, 2, 3], np.nan])
+def test_a_policy_must_score_each_member(score):
+    with pytest.raises(sk.InputError, match="score for each member"):
+        sk.narrate(sk.Realm(party=2, give_to=lambda influence, ruled: score))
+
+
 def test_next_to_names_one_town_only():
     result = sk.solve(sk.Realm(party=[60, 70], offers=3, next_to=2))
     assert (result.mean("ruled.1"), result.mean("ruled.2")) == (2, 1)
