@@ -1,8 +1,7 @@
 """A lodge's campaign: month after month of rolls, results, Ranks and advances."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, reduce
-from operator import add
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -11,45 +10,33 @@ from simkit.dice import chance
 from simkit.dice.savage import trait
 from simkit.errors import InputError
 from simkit.games.lodges.advances import MOST_XP
-from simkit.games.lodges.choices import REWARDS, STYLES, Policy, asked
+from simkit.games.lodges.choices import STYLES
 from simkit.games.lodges.edges import check_owned
 from simkit.games.lodges.fighting import ROLLS
 from simkit.games.lodges.hindrances import MOST_MODIFIER
 from simkit.games.lodges.month import (
     MOST_TREASURY,
     SCRATCH,
-    SUCCESS,
-    TRIUMPH,
     Month,
-    MonthRules,
     month_of,
     whole_month,
 )
 from simkit.games.lodges.names import DIE_SIZES, LEGENDARY, RANKS, rank_number
-from simkit.games.lodges.results import AMOUNTS, MONTH_COUNTS, MONTH_TALLIES, RANK_TALLIES, described, lodge_measures
+from simkit.games.lodges.outcomes import BANDS, Outcomes, ones, worth_param
+from simkit.games.lodges.results import AMOUNTS, MONTH_COUNTS, RANK_TALLIES, described, lodge_measures
 from simkit.games.lodges.sheet import Sheet
 from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally, param, ruling
 
 MOST_MONTHS = 12_000
-_BANDS = ("disaster", "poor", "standstill", "success")
 _LARGEST_TABULATED_RESERVE = 5
 _QUICK_TO_SOLVE, _TOO_LONG_TO_SOLVE = 3, 240
-
-
-def _change(default: int, what: str, month: str) -> Any:
-    words = f"Change of {what} after {month}"
-    return param(default, words, -20, 20, usual=(default - 1, default + 1), origin="text")
-
-
-def _worth(words: str) -> Any:
-    return param(1, words, 0, 20, usual=(0, 3), origin="text")
 
 
 def _threat_param(words: str, label: str) -> Any:
     return param(5, words, 0, 1000, usual=(0, 15), origin="text", label=label)
 
 
-class Lodge(MonthRules):
+class Lodge(Outcomes):
     """A lodge of monster hunters earns, researches and fights the Cabal, month by month.
 
     Good months lower the Cabal's Threat and earn XP, which buys advances. A Rank needs 20 XP and Threat 0, and brings
@@ -78,9 +65,6 @@ class Lodge(MonthRules):
     sheet: Sheet | None = param(
         None, "A TOML file of parameters, for a lodge in mid-campaign", parse=Sheet.read, is_file=True
     )
-    reward: Literal["auto", "threat", "xp", "treasury"] | Policy = param(
-        "auto", "What extra rewards are taken as; auto is Threat while it is above 0, then XP"
-    )
     home_chance: float = param(1.0, "The chance that the PCs are in the lodge's city for a month", 0, 1)
     expenses: int = param(0, "Income spent each month on trips and the like", 0, 100, usual=(0, 3), origin="text")
     wages: int = param(0, "Income that the PCs pay themselves each month", 0, 100, usual=(0, 2), origin="text")
@@ -88,19 +72,7 @@ class Lodge(MonthRules):
     heart_income: int = param(
         1, "Income from a treasure; 0 if treasures are relics", 0, 20, usual=(0, 2), origin="text"
     )
-    holy_water_per_month: int = _worth("Holy Water made in a Chapel in a month with the PCs at home")
-
-    disaster_threat: int = _change(2, "Threat", "a disastrous month")
-    disaster_xp: int = _change(-2, "XP", "a disastrous month")
-    poor_threat: int = _change(1, "Threat", "a poor month")
-    poor_xp: int = _change(0, "XP", "a poor month")
-    standstill_threat: int = _change(0, "Threat", "a standstill")
-    standstill_xp: int = _change(1, "XP", "a standstill")
-    success_threat: int = _change(-1, "Threat", "a success")
-    success_xp: int = _change(2, "XP", "a success")
-    reward_threat: int = param(1, "Threat removed by an extra reward", 1, 20, usual=(1, 3), origin="text")
-    reward_xp: int = _worth("XP from an extra reward")
-    reward_income: int = _worth("Income from an extra reward")
+    holy_water_per_month: int = worth_param("Holy Water made in a Chapel in a month with the PCs at home")
 
     overrun_at: int | None = ruling(
         "Whether a lodge can be defeated",
@@ -150,7 +122,7 @@ class Lodge(MonthRules):
         """The Fighting phase and all that follows from it. Where it can, one die stands for all three phases."""
         result, treasures = self._month_as_one_die(s, roll) if self._month else self.fight_rolls(s, roll)
         line = self._next_line(s.rank)
-        self._take_treasure(s, treasures, self._apply_result(s, roll, result, line))
+        self._take_treasure(s, treasures, self.apply_result(s, roll, result, line))
         self._pay(s, roll)
         self._gain_rank(s, roll, line)
         self._take_advances(s, roll)
@@ -166,46 +138,8 @@ class Lodge(MonthRules):
     def _pcs_at_home(self, s: State, roll: Roll) -> Any:
         home = True if self.home_chance == 1 else roll("PCs at home", chance(self.home_chance))
         if (chapel := self.advances_until("chapel")) is not None:
-            s.add(chapel_months=_ones(s.advances >= chapel if home is True else home & (s.advances >= chapel)))
+            s.add(chapel_months=ones(s.advances >= chapel if home is True else home & (s.advances >= chapel)))
         return home
-
-    def _apply_result(self, s: State, roll: Roll, result: Array, line: Array) -> Any:
-        """Threat changes first, then XP. Returns the rewards taken as Income."""
-        band = result.clip(0, TRIUMPH).astype(np.int8)
-        months = [_ones(band == index) for index in range(TRIUMPH + 1)]
-        s.add(**dict(zip(MONTH_TALLIES, months, strict=True)))
-        months[SUCCESS] += months.pop()
-        s.threat = _not_below_zero(s.threat + self._change_of("threat", months))
-
-        taken = self._rewards_taken(s, _not_below_zero(result - SUCCESS))
-        for kind, count in taken.items() if roll.watched else ():
-            roll.note("{} x extra reward: {}", count, kind, when=count > 0)
-        s.threat = _not_below_zero(s.threat - taken.get("threat", 0) * self.reward_threat)
-        gain = self._change_of("xp", months) + taken.get("xp", 0) * self.reward_xp
-
-        # A lodge with the XP for its next Rank earns no more until Threat is 0; losses still apply.
-        gated = (s.xp >= line) & (s.threat > 0)
-        withheld = gated & (gain > 0)
-        roll.note("earns no XP: the next Rank waits for Threat 0", when=withheld)
-        s.add(stuck_months=_ones(gated))
-        s.xp = _not_below_zero(s.xp + gain * ~withheld)
-        return taken.get("treasury")
-
-    def _change_of(self, what: str, months: Sequence[Array]) -> Array:
-        return reduce(
-            add, (these * getattr(self, f"{band}_{what}") for band, these in zip(_BANDS, months, strict=True))
-        )
-
-    def _rewards_taken(self, s: State, rewards: Array) -> dict[str, Any]:
-        if self.reward in REWARDS:
-            return {str(self.reward): rewards}
-        chosen = asked(self.reward, "reward", REWARDS, rewards, s) if callable(self.reward) else {}
-        needed = (s.threat + (self.reward_threat - 1)) // self.reward_threat
-        if chosen:
-            rewards, needed = rewards - sum(chosen.values()), _not_below_zero(needed - chosen.get("threat", 0))
-        cuts = np.minimum(rewards, needed)
-        taken = {"threat": cuts, "xp": rewards - cuts}
-        return taken | {kind: count + taken.get(kind, 0) for kind, count in chosen.items()}
 
     def _take_treasure(self, s: State, treasures: Array, loot: Array | None) -> None:
         s.add(treasures=treasures)
@@ -223,7 +157,7 @@ class Lodge(MonthRules):
                 s.add(unpaid=bill - paid, wages_paid=paid * (name == "wages"))
 
     def _gain_rank(self, s: State, roll: Roll, line: Array) -> None:
-        s.add(**{tally: _ones(s.rank < rank) for rank, tally in enumerate(RANK_TALLIES, 1)})
+        s.add(**{tally: ones(s.rank < rank) for rank, tally in enumerate(RANK_TALLIES, 1)})
         promoted = ((s.xp >= line) & (s.threat == 0)).astype(s.rank.dtype)
         s.rank += promoted
         s.threat += promoted * self.threat_reset
@@ -295,7 +229,7 @@ class Lodge(MonthRules):
         modifier = income + research + len(RANKS) * self.armory_points + self.joker_bonus - min(self.dod, 0)
         total = self.fights * ((best_roll + modifier) // self.raise_step + 1)
         rewards = total // self.reward_step * max(self.reward_threat, self.reward_xp, self.reward_income)
-        bands = max(abs(getattr(self, f"{band}_{what}")) for band in _BANDS for what in ("threat", "xp"))
+        bands = max(abs(getattr(self, f"{band}_{what}")) for band in BANDS for what in ("threat", "xp"))
         monthly = max(rewards + bands, rewards + income + self.fights * self.heart_income, research)
         fixed = (self.xp, self.treasury, self.reserve, self.threat, self.threat_reset, self.overrun_at or 0)
         room = best_roll + modifier + total + len(RANKS) * self.xp_per_rank + self.ladder[-1].advances + 1000
@@ -322,12 +256,3 @@ class Lodge(MonthRules):
 
     def describe(self, s: State) -> str:
         return described(self, s)
-
-
-def _not_below_zero(values: Array) -> Array:
-    return np.maximum(values, np.zeros(values.shape, values.dtype))  # NumPy is several times slower with a plain 0
-
-
-def _ones(holds: Array) -> Array:
-    """1 where it holds, else 0."""
-    return holds.view(np.int8)
