@@ -1,0 +1,96 @@
+"""`simkit report`, `check` and `init`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from simkit.batch.options import Options
+from simkit.batch.page import Page
+from simkit.cli.shared import RUN_OPTIONS, show_page
+from simkit.errors import InputError
+from simkit.tables import printable
+
+Paths = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[PATH]...", help="Experiment files, or folders of them.  [default: experiments]"),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option("--out", metavar="DIR", help="The reports' folder.  [default: reports, beside experiments]"),
+]
+Workers = Annotated[int | None, typer.Option("--workers", metavar="N", help=RUN_OPTIONS["workers"][1])]
+_EXPERIMENTS = Path("experiments")
+
+
+def report(
+    paths: Paths = None,
+    out: Out = None,
+    workers: Workers = None,
+    store: Annotated[str | None, typer.Option("--store", metavar="DIR", help=RUN_OPTIONS["store"][1])] = None,
+    scheduler: Annotated[
+        str | None, typer.Option("--scheduler", metavar="ADDRESS", help=RUN_OPTIONS["scheduler"][1])
+    ] = None,
+) -> None:
+    """Write reports/NAME/ for each experiments/NAME.toml."""
+    from simkit.reports.answers import compute
+    from simkit.reports.checking import Checked
+    from simkit.reports.experiment import read_experiment
+    from simkit.reports.folders import INDEX, places
+    from simkit.reports.outcomes import unmet_table
+    from simkit.reports.writing import make_way, write_report
+
+    options = Options.of(workers=workers, store=store, scheduler=scheduler)
+    experiments = {place: read_experiment(place.experiment) for place in places(paths or [_EXPERIMENTS], out)}
+    for place in experiments:
+        make_way(place)
+    for place, experiment in experiments.items():
+        answer = compute(experiment, workers=options.workers, store=options.store, scheduler=options.scheduler)
+        write_report(answer, place)
+        unmet = unmet_table([Checked(place.report.name, judgements=answer.judgements)])
+        show_page(Page([f"{place.report / INDEX}: {answer.verdict}", unmet if unmet.rows else ""]))
+
+
+def check(
+    paths: Paths = None,
+    out: Out = None,
+    workers: Workers = None,
+    junit: Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML too.")] = None,
+) -> None:
+    """Recompute experiments; exit 1 if a report or an expectation no longer holds."""
+    from simkit.reports import outcomes
+    from simkit.reports.checking import check_folder, check_report
+    from simkit.reports.folders import places, replace_file, reports_folder
+    from simkit.reports.writing import writing
+
+    paths, workers, results = paths or [_EXPERIMENTS], Options.of(workers=workers).workers, []
+    for place in places(paths, out):
+        results.append(result := check_report(place, workers))
+        status = "error" if result.error else "FAILED" if result.failed else "ok"
+        print(f"{status:6} {printable(result.name)} ({result.seconds:.1f} s)", file=sys.stderr)
+    for folder in dict.fromkeys(reports_folder(path, out) for path in paths if path.is_dir()):
+        results += check_folder(folder)
+    show_page(outcomes.outcome_page(results))
+    if junit:
+        with writing(junit):
+            replace_file(junit, outcomes.junit(results))
+    if errors := [result.error for result in results if result.error]:
+        raise InputError("\n".join(errors))
+    if any(result.failed for result in results):
+        raise typer.Exit(1)
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, or one without these files.")],
+) -> None:
+    """Start a balance project: experiments, a map, a roster, a model of your own and a notebook."""
+    from simkit.reports.starting import next_steps, start
+
+    written = start(folder)
+    print(printable("\n".join([*(f"Wrote {path}" for path in written), "", next_steps(folder)]), lines=True))
+
+
+def register(app: typer.Typer) -> None:
+    for command in (report, check, init):
+        app.command()(command)

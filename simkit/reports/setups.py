@@ -1,0 +1,43 @@
+"""The model and run options of an experiment, or of one of its parts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from simkit.batch.loading import load_model
+from simkit.batch.options import Options
+from simkit.model import Model
+from simkit.reports import keys
+
+OPTION_KEYS = ("method", "trials", "precision", "seed")
+SETUP_KEYS = ("model", *OPTION_KEYS)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`name` and `fixed` are as the file gives them. `options` holds only those that it sets."""
+
+    name: str
+    fixed: dict[str, Any]
+    options: dict[str, Any]
+    model: Model
+
+
+def read_setup(table: Mapping[str, Any], fixed: dict[str, Any], outer: Setup | None = None) -> Setup:
+    """A part inherits the options of the `outer` experiment, and its fixed values unless it names its own model."""
+    checked = Options.of(**{key: table[key] for key in OPTION_KEYS if key in table})
+    options = (outer.options if outer else {}) | {key: getattr(checked, key) for key in OPTION_KEYS if key in table}
+    if outer and "model" not in table:
+        name, kind, fixed = outer.name, type(outer.model), outer.fixed | fixed
+    else:
+        name = keys.text(table, "model", example="takeover")
+        kind = load_model(name)
+    return Setup(name, fixed, options, kind(**{key: _located(kind, key, value) for key, value in fixed.items()}))
+
+
+def _located(kind: type[Model], name: str, value: Any) -> Any:
+    """A file that the rules open by themselves needs its whole path, as a worker may run in another folder."""
+    parameter = kind._declared.get(name)
+    opened_later = parameter and parameter.is_file and not parameter.parse
+    return str(Path(value).absolute()) if opened_later and isinstance(value, str) and Path(value).is_file() else value

@@ -1,0 +1,116 @@
+"""What a report and the index of reports say."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from simkit.batch.page import Strong
+from simkit.model import Model
+from simkit.reports.answers import EXPECTATIONS_CSV, Answer
+from simkit.reports.condensing import condensed
+from simkit.reports.document import Chart, Files, Folded, Heading, Part, link
+from simkit.reports.expectations import Judgement
+from simkit.reports.folders import RECIPE
+from simkit.reports.sections import Section
+from simkit.reports.setups import Setup
+from simkit.tables import Table, markdown, spelt
+from simkit.views.finding import Finding
+
+PAGE = "report.html"
+INDEX_MARK = "<!-- Written by simkit report, which replaces this file. -->"
+_MOST_ROWS_OPEN = 16
+_MOST_ROWS = 60
+
+
+def report_parts(answer: Answer, recipe: Mapping[str, Any]) -> list[Part]:
+    """The answer and its chart come first, the recipe last."""
+    experiment = answer.experiment
+    parts: list[Part] = [Heading(experiment.question, 1), Strong(answer.verdict)]
+    if any(judgement.status != "pass" for judgement in answer.judgements):
+        parts.append(f"{tally(answer.judgements)} See the table of expectations below.")
+    parts.append(experiment.about)
+    for index, (section, finding) in enumerate(answer.findings):
+        parts += _section(section, finding, experiment.setup, leads=index == 0)
+    if judgements := answer.judgements:
+        rows = [(judgement.status, judgement.expected, judgement.found_words) for judgement in judgements]
+        rows.sort(key=lambda row: row[0] == "pass")
+        parts.append(Heading("Expectations"))
+        parts.append(tally(judgements) if len(rows) > _MOST_ROWS_OPEN else "")
+        parts += _figures(Table(["result", "expectation", "found"], rows), EXPECTATIONS_CSV)
+    return [part for part in (*parts, *_recipe(answer, recipe)) if part]
+
+
+def tally(judgements: Sequence[Judgement]) -> str:
+    counts: Counter[str] = Counter(judgement.status for judgement in judgements)
+    words = {"pass": "met", "fail": "not met", "too close to call": "too close to call"}
+    return f"Expectations: {', '.join(f'{counts[s]:,} {word}' for s, word in words.items() if s in counts)}."
+
+
+def _section(section: Section, finding: Finding, outer: Setup, leads: bool) -> Iterator[Part]:
+    yield Heading(section.title)
+    yield "" if leads else Strong(finding.verdict)
+    yield section.about
+    yield Chart(f"{section.name}.svg", f"Chart: {section.title}")
+    table, method = condensed(finding.readable())
+    yield from finding.notes
+    yield f"{_departures(section.setup, outer)} {method}".strip()
+    yield from _figures(table, f"{section.name}.csv")
+
+
+def _departures(own: Setup, outer: Setup) -> str:
+    """How a section's settings differ from the recipe's."""
+    same_model = own.name == outer.name
+    shared = (outer.fixed if same_model else {}) | outer.options
+    values = ", ".join(f"{k}={spelt(v)}" for k, v in (own.fixed | own.options).items() if shared.get(k) != v)
+    if same_model:
+        return f"Run with {values}." if values else ""
+    return f"Run on {type(own.model).__name__}{' with ' + values if values else ''}."
+
+
+def _figures(table: Table, file: str) -> Iterator[Part]:
+    rows = len(table.rows)
+    if rows > _MOST_ROWS:
+        first = Table(table.columns, table.rows[:_MOST_ROWS])
+        yield Folded(f"The first {_MOST_ROWS} of the {rows:,} rows in {file}", first)
+    elif rows:
+        yield Folded(f"The figures ({rows} rows)", table) if rows > _MOST_ROWS_OPEN else table
+    yield Files({file: file})
+
+
+def _recipe(answer: Answer, recipe: Mapping[str, Any]) -> Iterator[Part]:
+    setup = answer.experiment.setup
+    fixed = ", ".join(f"{name}={spelt(value)}" for name, value in setup.fixed.items())
+    trials = f", {recipe['trials']:,} trials where simulated" if recipe["trials"] else ""
+    yield Heading("Recipe")
+    yield (
+        f"{type(setup.model).__name__}{' with ' + fixed if fixed else ''}. Method {recipe['method']}{trials}, "
+        f"seed {recipe['seed']}, simkit {recipe['version']}. Brackets hold a simulated figure's 95% interval."
+    )
+    first = answer.experiment.sections[0]
+    swept = first.written["sweep"] if first.name == "sweep" and first.setup is setup else {}
+    if rulings := _settings(setup.model, recipe["rulings"], swept):
+        yield "The answer rests on these readings of gaps in the rules, wherever a section does not vary them:"
+        yield Table(["ruling", "reading", "meaning"], rulings)
+    if parameters := _settings(setup.model, recipe["parameters"], swept):
+        yield Folded("Every parameter", Table(["parameter", "value", "meaning"], parameters))
+    yield Files({"The experiment": recipe["experiment"], RECIPE: RECIPE, "This report as one HTML page": PAGE})
+
+
+def _settings(model: Model, values: Mapping[str, Any], swept: Mapping[str, Any]) -> list[tuple[str, Any, str]]:
+    rows = []
+    for name, value in values.items():
+        parameter = model._declared[name]
+        reading = parameter.is_ruling and name not in swept and parameter.readings.get(model.setting(name))
+        meaning = f"{parameter.help}: {reading}" if reading else parameter.help
+        if isinstance(value, dict):
+            value = ", ".join(f"{key}={spelt(item)}" for key, item in value.items()) or None
+        rows.append((name, "swept" if name in swept else value, meaning))
+    return rows
+
+
+def index_text(recipes: Mapping[str, Mapping[str, Any]]) -> str:
+    entries = [
+        f"- **{link(recipe['question'], f'{name}/README.md')}**\n\n  {markdown(recipe['answer'])}"
+        for name, recipe in recipes.items()
+    ]
+    return "\n\n".join([INDEX_MARK, "# Reports", *entries]) + "\n"
