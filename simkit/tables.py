@@ -15,7 +15,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 # An underscore inside a word and a bracket that opens no link or tag are harmless, and escaping them hurts reading.
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])|<(?![=\s])|&(?=#?\w+;)|^[#>+=-](?![\d.])")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?")
-_FIGURE = re.compile(r"[-+]?\d[\d,.e%-]*( \(.*\))?|(under|over|certain) .*|never|n/a|")
+_FIGURE = re.compile(r"[-+]?\d[\d,.e%-]*( \(.*\)| ±.*)?|(under|over|certain) .*|never|n/a|")
 
 
 def printable(text: object, lines: bool = False) -> str:

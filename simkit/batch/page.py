@@ -96,6 +96,7 @@ def readable(table: Table, percent: bool | Sequence[bool] = False) -> Table:
     ends = {name: ("low", "high") if name == "mean" else (f"{name}_low", f"{name}_high") for name in table.columns}
     ends = {name: pair for name, pair in ends.items() if set(pair) <= set(table.columns)}
     kept = [name for name in table.columns if not any(name in pair for pair in ends.values())]
+    kept = [name for name in kept if name != "trials" or any(row["trials"] for row in table.records())]
     chances = [percent] * len(table.rows) if isinstance(percent, bool) else percent
     results = kept[kept.index("mean") :] if "mean" in kept else kept
 

@@ -1,12 +1,12 @@
 """The answer for one model."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simkit.batch.display import Answer
 from simkit.batch.jobs import count
 from simkit.batch.options import Options
 from simkit.engine.counts import OVER, TURN, Counts, Group
@@ -30,16 +30,16 @@ class _Source:
         job = count([model], groups, options)
         self.model, self.counts, self.truncated = model, job.counts, bool(job.truncated[0])
         self.trials = int(job.trials[0])
-        self.options = replace(options, method="simulate" if self.trials else "exact")
+        self.options = options.replaying(self.trials)
 
-    def _held(self, group: Group) -> Counts | None:
+    def held(self, group: Group) -> Counts | None:
         wanted, is_curve = set(group), TURN in group
         return next(
             (c for held, c in self.counts.items() if wanted.issubset(held) and (TURN in held) == is_curve), None
         )
 
     def joint(self, groups: Sequence[Group]) -> list[Counts]:
-        if missing := [group for group in dict.fromkeys(groups) if self._held(group) is None]:
+        if missing := [group for group in dict.fromkeys(groups) if self.held(group) is None]:
             try:
                 self.counts |= count([self.model], missing, self.options).counts
             except TooLarge as error:
@@ -47,7 +47,7 @@ class _Source:
                     dict.fromkeys(name for group in missing for name in group if name not in (TURN, OVER))
                 )
                 raise TooLarge(f"For {names}, {error}") from None
-        return [counts for group in groups if (counts := self._held(group)) is not None]
+        return [counts for group in groups if (counts := self.held(group)) is not None]
 
 
 class Result:
@@ -63,6 +63,8 @@ class Result:
         """"exact" or "simulate"."""
         self.exact = self.method == "exact"
         self.seed = source.options.seed
+        self.all_trials = source.trials
+        """The trials played, before any conditions."""
         self.conditions = tuple(condition.text for condition in conditions)
 
     @cached_property
@@ -107,6 +109,10 @@ class Result:
     def prepare(self, measures: Iterable[str]) -> None:
         """Count for several expressions in one replay, before asking about them one by one."""
         self._source.joint([group_for(self._question(text), self._conditions) for text in measures])
+
+    def is_counted(self, measure: str) -> bool:
+        """Whether asking about it is free, with no further solve or replay."""
+        return self._source.held(group_for(self._question(measure), self._conditions)) is not None
 
     def mean(self, measure: str) -> Estimate:
         """The mean with its 95% interval. For a yes/no measure or a condition it is the chance."""
@@ -175,7 +181,18 @@ class Result:
         return frames
 
     def plot(self, measure: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        raise NotImplementedError
+        """Chart a measure's distribution, a duration's by outcome; by default the one that the display shows."""
+        return (Answer(self, [measure]) if measure else self._answer).draw(ax)
+
+    @cached_property
+    def _answer(self) -> Answer:
+        return Answer(self)
+
+    def __repr__(self) -> str:
+        return self._answer.page().text()
+
+    def _repr_html_(self) -> str:
+        return self._answer.page().html()
 
 
 def result_of(model: Model, options: Options) -> Result:

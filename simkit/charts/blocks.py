@@ -104,7 +104,7 @@ def histogram(
             whole_ticks(ax.xaxis, at := finite(table, x))
         else:
             at, names = places(table, x)
-            name_ticks(ax.xaxis, names, most=10, width=12)
+            name_ticks(ax.xaxis, names, most=64 // (min(10, max(map(len, names))) + 1), width=11)
         distinct = np.unique(at[np.isfinite(at)])
         if is_numeric(table, x) and len(distinct) <= 12:
             ax.set_xticks(distinct)

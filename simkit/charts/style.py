@@ -140,7 +140,7 @@ def mark(ax: "Axes", text: str, x: float | None = None, y: float | None = None) 
 
 def name_ticks(axis: Any, names: Sequence[Any], most: int = 60, width: int = 14) -> None:
     """Name the places 0, 1, 2... of an axis, skipping some when there are more than `most`."""
-    places = range(0, len(names), max(1, -(-len(names) // most)))
+    places = range(len(names) - 1, -1, -max(1, -(-len(names) // most)))[::-1]  # the last may be "30+" or "never"
     axis.set_ticks(places, [wrapped(names[place], width) for place in places], parse_math=False)
 
 

@@ -1,5 +1,6 @@
 """The command line. It parses, calls and prints; bad input exits 2 with one message."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -7,6 +8,8 @@ from collections.abc import Sequence
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot spell is no reason to stop
     try:
         from simkit.cli.app import run_command
 

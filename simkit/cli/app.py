@@ -1,6 +1,7 @@
 """The commands, put together."""
 
 import sys
+import warnings
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Annotated
@@ -48,10 +49,15 @@ def _app(command: str) -> typer.Typer:
     return app
 
 
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"simkit: {printable(message)}", file=sys.stderr)
+
+
 def run_command(arguments: list[str]) -> int:
     arguments = arguments or ["--help"]
     try:
-        with blaming_rules():
+        with blaming_rules(), warnings.catch_warnings():
+            warnings.showwarning = _show_warning
             _app(arguments[0])(arguments, prog_name="simkit")
     except InputError as error:
         print(f"simkit: {printable(error, lines=True)}", file=sys.stderr)

@@ -59,7 +59,7 @@ RUN_OPTIONS = {
     "trials": ("N", f"Trials for each simulated point.  [default: {DEFAULT_TRIALS}]"),
     "seed": ("N", "The same seed gives the same numbers.  [default: 0]"),
     "workers": ("N", "Processes to use.  [default: every core, once a job proves long]"),
-    "precision": ("X", "Simulate each point until its interval is this narrow."),
+    "precision": ("X", "Simulate until each 95% interval is this narrow; --trials is then the cap."),
     "store": ("DIR", "Keep finished work in this folder, and resume from it."),
     "scheduler": ("ADDRESS", "Run on this Dask scheduler."),
 }

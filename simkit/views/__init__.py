@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
+from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 from simkit.errors import InputError, unknown
@@ -29,10 +30,17 @@ def find(name: str) -> Callable[..., "Finding"]:
     raise unknown("view", name, catalogue())
 
 
+def arguments(view: Callable[..., Any]) -> dict[str, bool]:
+    """What a view takes after the model, options aside, and whether each must be given."""
+    _, *rest = signature(view).parameters.values()
+    return {p.name: p.default is p.empty for p in rest if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+
+
 def __getattr__(name: str) -> Any:
-    # `from simkit.views import finding` asks here before it imports the module.
-    if name.startswith("_") or find_spec(f"simkit.views.{name}"):
+    if name.startswith("_"):
         raise AttributeError(name)
+    if find_spec(f"simkit.views.{name}"):
+        return import_module(f"simkit.views.{name}")
     try:
         return find(name)
     except InputError as error:

@@ -1,0 +1,74 @@
+"""A model's declaration as tables: its parameters, rulings and measures."""
+
+from collections.abc import Iterable
+from inspect import cleandoc
+
+from simkit.batch.page import Block, Page, Strong
+from simkit.engine.program import yes_no_measures
+from simkit.model import Model, Parameter
+from simkit.tables import Table, spelt
+
+ORIGINS = "Origin: text is the game's own rules, base its base game's, and ours a rule or reading that simkit adds."
+_KINDS = {"int": "whole number", "float": "number", "text": "text", "list": "list", "table": "dotted names"}
+
+
+def about(kind: type[Model]) -> list[str]:
+    """The paragraphs of the model's own docstring."""
+    return [" ".join(paragraph.split()) for paragraph in cleandoc(kind.__doc__ or "").split("\n\n") if paragraph]
+
+
+def _allowed(parameter: Parameter) -> str:
+    low, high = parameter.low, parameter.high
+    if parameter.choices:
+        words = ", ".join(map(spelt, parameter.choices))
+    elif low is not None and high is not None:
+        words = f"{spelt(low)} to {spelt(high)}"
+    elif low is not None or high is not None:
+        words = f"up to {spelt(high)}" if low is None else f"{spelt(low)} or more"
+    else:
+        words = "file" if parameter.is_file else _KINDS.get(parameter.kind, "")
+    others = ["none"] * (parameter.optional and not parameter.is_file) + ["a function"] * parameter.takes_policy
+    return ", or ".join(filter(None, [words, *others]))
+
+
+def parameters_table(model: Model, names: Iterable[str] | None = None) -> Table:
+    """The parameters that are not rulings, with the values in force; the dotted ones too, unless `names` picks."""
+    known = model.parameters()
+    rows = [
+        (name, "" if p.kind == "table" else spelt(model.setting(name)), _allowed(p), p.origin, p.help)
+        for name in (known if names is None else names)
+        if not (p := known[name]).is_ruling
+    ]
+    return Table(["parameter", "value", "allowed", "origin", "meaning"], rows)
+
+
+def rulings_table(model: Model) -> Table:
+    """Each gap in the text, then a row for each of its readings."""
+    rows = []
+    for name, parameter in model.parameters().items():
+        if parameter.is_ruling:
+            value = model.setting(name)
+            rows.append((name, "", parameter.origin, parameter.help))
+            readings = {**parameter.readings, value: parameter.readings.get(value, "")}
+            rows += [("", spelt(key) + " (in force)" * (key == value), "", words) for key, words in readings.items()]
+    return Table(["ruling", "reading", "origin", "meaning"], rows)
+
+
+def measures_table(model: Model) -> Table:
+    yes_no = yes_no_measures(model)
+    rows = [
+        (
+            name,
+            "yes or no" if name in yes_no else (measure.unit or "number") + ", or never" * measure.censored,
+            measure.help
+            + (f" ({', '.join(f'{i} {n}' for i, n in enumerate(measure.names))})" if measure.names else ""),
+        )
+        for name, measure in model.measures().items()
+    ]
+    return Table(["measure", "kind", "meaning"], rows)
+
+
+def explanation(model: Model) -> Page:
+    blocks: list[Block] = [Strong(type(model).__name__), *about(type(model))]
+    blocks += [table for table in (parameters_table(model), rulings_table(model), measures_table(model)) if table.rows]
+    return Page([*blocks, ORIGINS])

@@ -1,0 +1,228 @@
+"""A result as an answer: the verdict, the figures behind it, a picture, and what they rest on."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from simkit.batch import wording
+from simkit.batch.page import Block, Page, Picture, Strong
+from simkit.batch.spread import Ending, binned, draw_chances, draw_spread, endings, has_unfinished, spread_table
+from simkit.batch.wording import amount, how_often, meaning, opposite
+from simkit.errors import TooLarge
+from simkit.stats.estimate import Estimate, percent
+from simkit.tables import Table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from simkit.batch.result import Result
+
+_SKETCH_ROWS, _SKETCH_WIDTH = 12, 22
+_MOST_IN_A_FAMILY = 12
+_MOST_CHANCES_DRAWN = 12
+
+
+class Answer:
+    """The words, tables and chart for some measures or expressions of a result; by default the model's own."""
+
+    def __init__(self, result: "Result", measures: Sequence[str] = ()) -> None:
+        self.result, self._chosen = result, list(dict.fromkeys(measures))
+
+    @cached_property
+    def shown(self) -> list[str]:
+        """The measures to report, headline first. An exact result leaves out those that cost a long solve each."""
+        result = self.result
+        if self._chosen:
+            result.prepare(self._chosen)
+            return self._chosen
+        families = Counter(name.partition(".")[0] for name in result.measures)
+        headline = next(iter(result.measures))
+        names = [n for n in result.measures if n == headline or families[n.partition(".")[0]] <= _MOST_IN_A_FAMILY]
+        names = [name for name in names if not {name, f"not {name}"} & set(result.conditions)] or names
+        if result.conditions and not result.exact:
+            result.prepare(names)
+        shown, cheap = [], result.model.solve_effort() == "try" or not result.exact
+        for name in names:
+            try:
+                if cheap or name == headline or result.is_counted(name):
+                    result.prepare([name])
+                    shown.append(name)
+            except TooLarge:
+                cheap = False
+        return shown or result.yes_no[:1] or [headline]
+
+    @cached_property
+    def duration(self) -> str | None:
+        """The first duration shown, if it differs between games."""
+        measures = self.result.measures
+        name = next((name for name in self.shown if name in measures and measures[name].duration), None)
+        return name if name and len(self.result.chances(name)) > 1 else None
+
+    @cached_property
+    def ways(self) -> list[Ending]:
+        """The model's outcomes, where they are the headline or a duration is reported by them."""
+        outcome = self.result.yes_no[:1]
+        wanted = self.shown[:1] == outcome or self.duration
+        if not (wanted and outcome and (self._chosen or outcome[0] in self.shown)):
+            return []
+        return endings(self.result)
+
+    def is_chance(self, measure: str) -> bool:
+        return self.result.mean(measure).is_chance
+
+    def sentence(self, name: str) -> str:
+        """One measure in one sentence."""
+        result = self.result
+        measure, words, mean = result.measures.get(name), meaning(name, result.measures), result.mean(name)
+        if mean.is_chance:
+            if measure and measure.otherwise and mean.high == 0:
+                return f"{measure.otherwise.rstrip('.')} every time."
+            return f"{words if measure else repr(words) + ' holds'} {how_often(mean)}."
+        chances = result.chances(name)
+        low, median, high = (amount(result.quantile(name, share), measure, share == 0.5) for share in (0.1, 0.5, 0.9))
+        if math.inf in chances:
+            comes = opposite(chances[math.inf])
+            middle = f", and half the time within {median}" if math.isfinite(result.quantile(name, 0.5)) else ""
+            return f"{words}: " + ("it never comes." if comes.high == 0 else f"it comes {how_often(comes)}{middle}.")
+        if len(chances) == 1:
+            return f"{words}: {median} {'every time' if result.exact else 'in every trial'}."
+        if measure and measure.names:
+            return f"{words}: the median is {median}, the result {how_often(chances[result.quantile(name, 0.5)])}."
+        return (
+            f"{words}: the mean is {amount(mean, measure)} and the median {median}; "
+            f"at least 8 games in 10 lie from {low} to {high}."
+        )
+
+    def timing(self, name: str, way: Ending | None = None) -> str:
+        """Such as "a median of 14 days, and 90% within 20 days"."""
+        among, measure = self.result.given(way.condition) if way else self.result, self.result.measures.get(name)
+        median, late = (among.quantile(name, share) for share in (0.5, 0.9))
+        if math.isinf(late):
+            rest = f"never {how_often(among.chances(name)[math.inf])}"
+            return rest if math.isinf(median) else f"a median of {amount(median, measure)}, and {rest}"
+        return f"a median of {amount(median, measure)}, and 90% within {amount(late, measure)}"
+
+    @cached_property
+    def verdict(self) -> str:
+        result, headline = self.result, self.shown[0]
+        sentence = self.sentence(headline)
+        if self.duration and self.ways and headline == result.yes_no[0] and self.ways[0].happens:
+            sentence += f" That takes {self.timing(self.duration, self.ways[0])}."
+        sentence = wording.when(result.conditions, result.measures, sentence)
+        return " ".join([sentence, *result.model.remarks()[:1]]) if self._foregone else sentence
+
+    @cached_property
+    def _foregone(self) -> bool:
+        """Whether every game ends alike, in which case the model's first remark is the news."""
+        return not self.result.conditions and len(self.result.chances(self.shown[0])) == 1
+
+    def notes(self) -> list[str]:
+        """The remarks that the verdict does not hold, and unfinished games."""
+        result = self.result
+        notes = list(result.model.remarks()[self._foregone :])
+        return [*notes, wording.unfinished_words(result.model, result.unfinished)] if has_unfinished(result) else notes
+
+    def _durations(self) -> list[str]:
+        measures = self.result.measures
+        return [name for name in self.shown if name in measures and measures[name].duration][:2] if self.ways else []
+
+    def _ways_table(self) -> Table:
+        result, names = self.result, self._durations()
+        rows = [
+            [way.words, str(way.chance)]
+            + [
+                str(result.given(way.condition).quantile(name, share)) if way.happens else ""
+                for name in names
+                for share in (0.5, 0.9)
+            ]
+            for way in self.ways
+        ]
+        return Table(
+            [
+                "outcome",
+                "chance",
+                *(f"{name}: {s}" if s == "median" else s for name in names for s in ("median", "90% within")),
+            ],
+            rows,
+        )
+
+    def _measure_tables(self) -> list[Table]:
+        result, chances, numbers = self.result, [], []
+        covered = [*result.yes_no[:1], *self._durations()] if self.ways else []
+        for name in (name for name in self.shown if name not in covered):
+            measure, mean = result.measures.get(name), result.mean(name)
+            words = measure.help if measure else ""
+            if mean.is_chance:
+                chances.append((name, str(mean), words))
+                continue
+            if mean == math.inf:
+                words += f" (never: {result.chances(name)[math.inf]})"
+            spread = (amount(result.quantile(name, share), measure, unit=False) for share in (0.1, 0.5, 0.9))
+            numbers.append((name, "n/a" if mean == math.inf else str(mean), *spread, words))
+        tables = (
+            Table(["measure", "mean", "10%", "median", "90%", "meaning"], numbers),
+            Table(["measure", "chance", "meaning"], chances),
+        )
+        return [table for table in (tables[::-1] if self.is_chance(self.shown[0]) else tables) if table.rows]
+
+    @cached_property
+    def _pictured(self) -> tuple[str, list[Ending]] | None:
+        """The measure whose spread is drawn, and the outcomes it is split by. None if chances are drawn instead."""
+        headline = self.shown[0]
+        name = (
+            (self.duration or next((n for n in self.shown if not self.is_chance(n)), None))
+            if self.is_chance(headline)
+            else headline
+        )
+        if name is None or (name != headline and len(self.result.chances(name)) == 1):
+            return None
+        ways = [way for way in self.ways if way.happens] if name == self.duration else []
+        return name, ways if len(ways) > 1 or not self.result.conditions else []
+
+    def draw(self, ax: "Axes | None") -> "Axes":
+        result = self.result
+        if self._pictured:
+            name, ways = self._pictured
+            return draw_spread(result, name, spread_table(result, name, ways), ax)
+        chances = {way.words: way.chance for way in self.ways}
+        others = [name for name in self.shown if self.is_chance(name) and not (self.ways and name == result.yes_no[0])]
+        chances |= {meaning(name, result.measures): result.mean(name) for name in others[:_MOST_CHANCES_DRAWN]}
+        return draw_chances(result, chances, ax)
+
+    def _sketch(self) -> Table | None:
+        """The picture in characters."""
+        if not self._pictured or len(self.result.chances(self._pictured[0])) == 1:
+            return None
+        name, ways = self._pictured
+        bins, shares = binned(self.result, name, ways, _SKETCH_ROWS)
+        tallest = max(map(max, shares))
+        rows = [
+            [
+                label,
+                *(cell for share in across for cell in (_brief(share), "#" * round(_SKETCH_WIDTH * share / tallest))),
+            ]
+            for label, *across in zip(bins, *shares, strict=True)
+        ]
+        return Table([name, *(cell for head in [way.short for way in ways] or ["chance"] for cell in (head, ""))], rows)
+
+    def page(self) -> Page:
+        result = self.result
+        said = {*self.shown, *(condition.removeprefix("not ") for condition in result.conditions)}
+        left = [] if self._chosen else [name for name in result.measures if name not in said]
+        among = f", among {result.trials:,} that qualify" if result.conditions and not result.exact else ""
+        method = wording.method_words(result.all_trials, result.seed).replace(";", f"{among};")
+        blocks: list[Block] = [f"{wording.heading(result.model)} ({method})", Strong(self.verdict), *self.notes()]
+        if self.ways:
+            blocks.append(self._ways_table())
+        blocks += [Picture(self.draw, self.verdict, self._sketch()), *self._measure_tables(), *wording.left_out(left)]
+        rulings = wording.rulings_in_force(result.model)
+        return Page([*blocks, rulings] if rulings.rows else blocks)
+
+
+def _brief(share: Estimate) -> str:
+    if share.high == 0:
+        return ""
+    reach = f" ±{max(0.1, 50 * (share.high - share.low)):.1f}" if share.low < share.high else ""
+    return "under 0.1%" if share.high < 0.001 else (percent(share) if share >= 0.001 else f"{share:.1%}") + reach

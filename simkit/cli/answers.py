@@ -1,0 +1,164 @@
+"""The commands that play a model: `run`, `narrate` and `view`."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+import simkit as sk
+from simkit.batch import spelling, wording
+from simkit.batch.display import Answer
+from simkit.batch.page import Page, Strong
+from simkit.cli.shared import (
+    Format,
+    FormatOption,
+    GivenOption,
+    ModelName,
+    PlotOption,
+    Settings,
+    one_model,
+    runs,
+    show,
+    show_page,
+    show_table,
+    swept_model,
+    write_chart,
+)
+from simkit.errors import InputError, unknown
+from simkit.model import UNFINISHED, Model
+from simkit.stats.question import Question
+from simkit.tables import Table, printable
+
+_MOST_COLUMNS = 5
+
+Measures = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--measure", metavar="MEASURE", help="A measure, or a condition: 'taken and days <= 14'. Repeat for several."
+    ),
+]
+
+
+def run(
+    model: ModelName,
+    settings: Settings = None,
+    measures: Measures = None,
+    given: GivenOption = None,
+    form: FormatOption = Format.table,
+    plot: PlotOption = None,
+    **options: Any,
+) -> None:
+    """Give a model's odds and durations. A range (lv=5..40:5) or a list (clout=0,10,20) sweeps."""
+    chosen, grid = swept_model(model, settings)
+    if form in (Format.csv, Format.json):
+        table = sk.sweep(chosen, grid, measures=measures, given=given, **options)
+        show_table(Table.of(table), form)
+        for remark in () if grid else chosen.remarks():
+            print(printable(remark), file=sys.stderr)
+        if plot and grid:
+            write_chart(lambda ax: sk.plot(table, model=chosen, ax=ax), plot)
+        elif plot:
+            write_chart(_answer(chosen, measures, given, options).draw, plot)
+    elif grid:
+        _show_sweep(chosen, grid, measures, given, form, plot, options)
+    else:
+        answer = _answer(chosen, measures, given, options)
+        show_page(answer.page(), form)
+        write_chart(answer.draw, plot)
+
+
+def _answer(model: Model, measures: list[str] | None, given: str | None, options: dict[str, Any]) -> Answer:
+    for text in filter(None, [*(measures or ()), given]):
+        Question(text, [*model.measures(), UNFINISHED])  # a misspelling is refused before the work
+    result = sk.run(model, **options)
+    return Answer(result.given(given) if given else result, measures or ())
+
+
+def _show_sweep(
+    model: Model,
+    grid: dict[str, list[Any]],
+    measures: list[str] | None,
+    given: str | None,
+    form: Format,
+    plot: str | None,
+    options: dict[str, Any],
+) -> None:
+    """A row for each point and a column for each measure."""
+    declared = list(model.measures())
+    # Which dotted measures there are can change from point to point.
+    shown = measures or [name for name in declared if "." not in name][:_MOST_COLUMNS] or declared[:_MOST_COLUMNS]
+    finding = sk.views.overview(model, grid, shown, given, **options)
+    points: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for row in finding.readable().rows:
+        name, statistic, figure = row[len(grid) : len(grid) + 3]
+        points.setdefault(tuple(row[: len(grid)]), {})[f"{name}: {statistic}"] = figure
+    columns = list(dict.fromkeys(column for cells in points.values() for column in cells))
+    rows = [[*point, *(cells.get(column, "") for column in columns)] for point, cells in points.items()]
+    trials = finding.table["trials"]
+    method = wording.method_words(int(trials.max()), options.get("seed", 0))
+    if trials.nunique() > 1:
+        method = method.replace("from", "from up to") + "; exact where cheap" * (
+            "exact" in set(finding.table["method"])
+        )
+    left = [name for name in declared if name not in shown and not measures]
+    rulings = wording.rulings_in_force(model, grid)
+    blocks = [f"{wording.heading(model, grid)} ({method})", Strong(finding.verdict), *finding.notes]
+    show_page(
+        Page([*blocks, Table([*grid, *columns], rows), *wording.left_out(left), *[rulings] * bool(rulings.rows)]), form
+    )
+    write_chart(finding.draw, plot)
+
+
+def narrate(
+    model: ModelName,
+    settings: Settings = None,
+    seed: Annotated[str, typer.Option(metavar="N", help="The seed of the batch.")] = "0",
+    trial: Annotated[str, typer.Option(metavar="N", help="Which trial of the batch, counting from 0.")] = "0",
+) -> None:
+    """Tell one trial roll by roll: the very trial that `simkit run` counts."""
+    story = sk.narrate(one_model(model, settings), spelling.value(seed), spelling.value(trial))
+    print(printable(story, lines=True))
+
+
+def view(
+    name: Annotated[str, typer.Argument(metavar="VIEW", help="One of `simkit views`.")],
+    model: ModelName,
+    settings: Settings = None,
+    measures: Measures = None,
+    given: GivenOption = None,
+    others: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="ARGUMENT=VALUE", help="Another argument of the view. Repeat for several."),
+    ] = None,
+    form: FormatOption = Format.table,
+    plot: PlotOption = None,
+    **options: Any,
+) -> None:
+    """Show a view of a model: a verdict, its table and, with --plot, its chart."""
+    function, (chosen, grid) = sk.views.find(name), swept_model(model, settings)
+    takes = sk.views.arguments(function)
+    arguments = {
+        key: spelling.values(text) if spelling.is_sweep(text) else spelling.value(text)
+        for key, text in spelling.named(others or []).items()
+    }
+    if grid and "sweep" not in takes:
+        raise InputError(
+            f"The view {name} takes one value for {next(iter(grid))}. Its arguments: {', '.join(takes) or 'none'}."
+        )
+    several = measures if "measures" in takes or len(measures or ()) > 1 else (measures or [None])[0]
+    flags = {"sweep": grid, "measures" if "measures" in takes else "measure": several, "given": given}
+    arguments |= {key: value for key, value in flags.items() if value}
+    for key in arguments:
+        if key not in takes:
+            raise unknown("argument", key, takes, f"for the view {name}")
+    for key, required in takes.items():
+        if required and key not in arguments:
+            way_out = "a range or a list, such as lv=5..40:5" if key == "sweep" else f"--with {key}=VALUE"
+            raise InputError(f"The view {name} needs its {key}. Add {way_out}.")
+    show(function(chosen, **arguments, **options), form, plot)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(runs(run))
+    app.command()(narrate)
+    app.command()(runs(view))
