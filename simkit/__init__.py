@@ -29,6 +29,7 @@ _PUBLIC = {
     "batch.single": ("simulate", "solve", "run", "narrate"),
     "batch.sweep": ("sweep",),
     "views.finding": ("Finding",),
+    "views.general_sweeps": ("plot",),
     "views.explorer": ("explore",),
     "analysis.tuning": ("tune",),
     "analysis.comparison": ("compare",),
