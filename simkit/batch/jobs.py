@@ -1,119 +1,135 @@
 """Counting groups of measures for a list of models, exactly or by simulation."""
 
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from simkit.batch.backlog import Pace
 from simkit.batch.options import Options
+from simkit.batch.precision import Asked, Precision, every_measure
 from simkit.batch.progress import Progress
-from simkit.batch.stacks import stacks
-from simkit.batch.tasks import Counted, Sampling, Solving, too_large
-from simkit.batch.workers import run_tasks
+from simkit.batch.runner import Runner
+from simkit.batch.scouts import SHARE_OF_WORK, SPACINGS, needs_scouts, scouts_for
+from simkit.batch.tasks import CHEAP_WORK, FULL_WORK, Counted, Sampling, Solving, too_large
 from simkit.engine.counts import Counts, Group
 from simkit.engine.program import Program
 from simkit.errors import InputError
 from simkit.model import Array, Model
 
-CHEAP_WORK = 2.5e7
-FULL_WORK = 6e8
 MOST_TRIALS_IN_ALL = 10**11
-_FIRST_TASK_STEPS = 1 << 24
-_MOST_SOLVED_TOGETHER = 256
-_MOST_SAMPLED_TOGETHER = 2048
+SAMPLING_SECONDS = 0.7
+_FEWEST_TRIALS = 8192  # with fewer rows than this, NumPy's cost per call outweighs the work
 
 
 @dataclass(frozen=True)
 class Job:
-    """The counts of every point, and by point: its trials (0 if exact) and whether a negligible tail was left out."""
+    """The counts of every point, and by point: its trials (0 if exact), whether a negligible tail was left out, and
+    whether it reached the cap on trials before the precision."""
 
     counts: dict[Group, Counts]
     trials: Array
     truncated: Array
+    capped: Array
 
 
 class _Piles:
+    """Counts that are added up as they come, so that memory does not grow with the trials."""
+
     def __init__(self, groups: Sequence[Group]) -> None:
         self._piles: dict[Group, list[Counts]] = {group: [] for group in groups}
+        self._rows = dict.fromkeys(groups, 0)
 
     def add(self, counted: Counted) -> None:
         for group, pile in self._piles.items():
             pile.append(counted.counts[group])
-            if len(pile) > 16 and sum(len(counts.weight) for counts in pile[1:]) > 2 * len(pile[0].weight):
-                pile[:] = [Counts.total(pile)]
+            self._rows[group] += len(pile[-1].weight)
+            if len(pile) > 16 and self._rows[group] > 3 * len(pile[0].weight):
+                self._total(group)
 
     def totals(self) -> dict[Group, Counts]:
-        return {group: Counts.total(pile) for group, pile in self._piles.items()}
+        return {group: self._total(group) for group in self._piles}
+
+    def _total(self, group: Group) -> Counts:
+        total = Counts.total(self._piles[group])
+        self._piles[group][:], self._rows[group] = [total], len(total.weight)
+        return total
 
 
-def count(models: Sequence[Model], groups: Sequence[Group], options: Options) -> Job:
-    """Count these groups for every model. With `method="auto"`, the models that are cheap to solve are solved."""
-    piles, grouped = _Piles(groups), stacks(models)
-    trials, truncated = np.full(len(models), options.trials), np.zeros(len(models), bool)
-    if options.method != "simulate":
-        for counted in _solved(models, grouped, groups, options):
+def count(models: Sequence[Model], groups: Sequence[Group], options: Options, asked: Asked | None = None) -> Job:
+    """Count these groups for every model. With `method="auto"`, the models that are cheap to solve are solved.
+
+    A precision applies to the figures `asked` for, or else to the mean of every measure in the groups.
+    """
+    piles, everyone = _Piles(groups), range(len(models))
+    trials, (truncated, capped) = np.full(len(models), options.trials), np.zeros((2, len(models)), bool)
+
+    def solved(counted: Counted) -> None:
+        if counted.counts:
             piles.add(counted)
             trials[counted.points], truncated[counted.points] = 0, counted.truncated
-    if left := [kept for stack in grouped if (kept := [index for index in stack if trials[index]])]:
-        for counted in _sampled(models, left, groups, options):
-            piles.add(counted)
-    return Job(piles.totals(), trials, truncated)
+
+    with Runner(models, options) as runner:
+        if options.method == "exact":
+            if hopeless := [model for model in models if model.solve_effort() == "never"]:
+                raise too_large(hopeless[0], "it has too many distinct positions")
+            runner.solve(Solving(groups, FULL_WORK, required=True), everyone, solved)
+        elif options.method == "auto":
+            runner.solve(Solving(groups, CHEAP_WORK), _worth_solving(models, groups, options), solved)
+        way, left = Sampling(groups, options.seed), trials.nonzero()[0]
+        if len(left) and options.precision:
+            precision = Precision(options, asked or every_measure(groups))
+            trials[left], capped[left] = _sample_until(precision, runner, way, left, piles)
+            precision.warn(models, capped)
+        elif len(left):
+            with Progress(_allowed(options.trials * len(left)), "trials", options.progress) as bar:
+                spans = dict.fromkeys(left.tolist(), range(options.trials))
+                runner.run(way, spans, _sampling_pace(models[left[0]]), piles.add, bar)
+    return Job(piles.totals(), trials, truncated, capped)
 
 
-def _solved(
-    models: Sequence[Model], grouped: list[list[int]], groups: Sequence[Group], options: Options
-) -> Iterable[Counted]:
-    required = options.method == "exact"
-    efforts = [model.solve_effort() for model in models]
-    if required and "never" in efforts:
-        raise too_large(models[efforts.index("never")], "it has too many distinct positions")
-    queue = deque(kept for stack in grouped if (kept := [i for i in stack if required or efforts[i] == "try"]))
-    total = sum(map(len, queue))
-
-    def take(size: int) -> Solving | None:
-        if not queue:
-            return None
-        points = _taken(queue, min(size, _MOST_SOLVED_TOGETHER))
-        return Solving(
-            [models[i] for i in points], np.array(points), groups, FULL_WORK if required else CHEAP_WORK, required
-        )
-
-    with Progress(total, "points", options.progress) as progress:
-        yield from run_tasks(take, total, _MOST_SOLVED_TOGETHER // 2, options, progress)
+def _worth_solving(models: Sequence[Model], groups: Sequence[Group], options: Options) -> list[int]:
+    points = [point for point, model in enumerate(models) if model.solve_effort() == "try"]
+    for spacing in SPACINGS:
+        scouts, theirs = scouts_for(models, [point for point in points if needs_scouts(models[point])], spacing)
+        if scouts:
+            reports: list[Counted] = []
+            with Runner(scouts, options) as runner:
+                runner.solve(Solving(groups, SHARE_OF_WORK * CHEAP_WORK), range(len(scouts)), reports.append)
+            lost = {scout for counted in reports if not counted.counts for scout in counted.points.tolist()}
+            points = [point for point in points if theirs.get(point) not in lost]
+    return points
 
 
-def _sampled(
-    models: Sequence[Model], grouped: list[list[int]], groups: Sequence[Group], options: Options
-) -> Iterable[Counted]:
-    queue, trials = deque(grouped), options.trials
-    total = trials * sum(map(len, queue))
-    if total > MOST_TRIALS_IN_ALL:
+def _sample_until(
+    precision: Precision, runner: Runner, way: Sampling, points: Array, piles: _Piles
+) -> tuple[Array, Array]:
+    """Play in rounds until no point wants more. Gives each point's trials, and whether they fell short."""
+    _allowed(min(precision.cap, precision.even_chance) * len(points))
+    trials, stops, excess = np.zeros(len(points), int), np.full(len(points), precision.first), np.zeros(len(points))
+    pace = _sampling_pace(runner.models[points[0]])
+    with Progress(0, "trials", runner.options.progress) as bar:
+        while (going := stops > trials).any():
+            bar.expect(int((stops - trials).sum()))
+            spans = map(range, trials[going].tolist(), stops[going].tolist())
+            runner.run(way, dict(zip(points[going].tolist(), spans, strict=True)), pace, piles.add, bar)
+            trials, excess[going] = stops, precision.excess(piles.totals(), points[going])
+            stops = precision.next_stop(trials, excess)
+    return trials, excess > 1
+
+
+def _allowed(trials: int) -> int:
+    if trials > MOST_TRIALS_IN_ALL:
         raise InputError(
-            f"That is {total:,} trials in all, and the limit is {MOST_TRIALS_IN_ALL:,}. Use fewer trials or points."
+            f"That is {trials:,} trials in all, and the limit is {MOST_TRIALS_IN_ALL:,}. "
+            "Use fewer trials or points, or a looser precision."
         )
-    started = 0  # trials already taken from the first point in the queue
-
-    def take(size: int) -> Sampling | None:
-        nonlocal started
-        if not queue:
-            return None
-        if started or trials > 2 * size:
-            stop = trials if trials - started <= 2 * size else started + size
-            points = _taken(queue, 1) if stop == trials else queue[0][:1]
-            span, started = range(started, stop), stop % trials
-        else:
-            points, span = _taken(queue, min(max(1, size // trials), _MOST_SAMPLED_TOGETHER)), range(trials)
-        return Sampling([models[i] for i in points], np.array(points), groups, options.seed, span)
-
-    first = Program(models[queue[0][0]])
-    steps = (10 if first.open_ended else max(4, first.last_turn)) * max(1, first.row_bytes // 64)
-    with Progress(total, "trials", options.progress) as progress:
-        yield from run_tasks(take, total, max(256, _FIRST_TASK_STEPS // steps), options, progress)
+    return trials
 
 
-def _taken(queue: deque[list[int]], most: int) -> list[int]:
-    stack = queue.popleft()
-    if len(stack) > most:
-        queue.appendleft(stack[most:])
-    return stack[:most]
+def _sampling_pace(model: Model) -> Pace:
+    """Guess a first task that is brief. A game that promises to be quick may take a larger one."""
+    program = Program(model)
+    steps = (10 if program.open_ended else max(4, program.last_turn)) * max(1, program.row_bytes // 64)
+    quick = model.largest() is not None and not (program.open_ended and model.solve_effort() == "never")
+    return Pace((1 << 24 if quick else 1 << 20) // steps, _FEWEST_TRIALS, SAMPLING_SECONDS)

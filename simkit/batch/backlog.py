@@ -1,0 +1,72 @@
+"""The work still to do, and how much of it to hand out at a time."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+_FASTEST_GROWTH = 16
+
+
+@dataclass(frozen=True)
+class Lot:
+    """A span of trials for points of one stack, in rising order. Solving counts as one trial."""
+
+    points: list[int]
+    span: range
+
+    @property
+    def size(self) -> int:
+        return len(self.points) * len(self.span)
+
+
+class Backlog:
+    """Lots, cut to any size. `left` is the size of them all."""
+
+    def __init__(self, lots: Iterable[Lot], most_together: int) -> None:
+        self._lots, self._most_together = deque(lots), most_together
+        self.left = sum(lot.size for lot in self._lots)
+
+    def take(self, size: int) -> list[Lot]:
+        """Lots of about this size in all."""
+        taken: list[Lot] = []
+        room = size
+        while self._lots and (not taken or self._lots[0].size <= room):
+            lot, *rest = self._cut(self._lots.popleft(), size)
+            self._lots.extendleft(reversed([piece for piece in rest if piece.size]))
+            taken.append(lot)
+            room -= lot.size
+        self.left -= size - room
+        return taken
+
+    def put_back(self, lots: list[Lot]) -> None:
+        self._lots.extendleft(reversed(lots))
+        self.left += sum(lot.size for lot in lots)
+
+    def _cut(self, lot: Lot, size: int) -> list[Lot]:
+        points, span = lot.points, lot.span
+        if 2 * len(span) > 3 * size:
+            return [Lot(points[:1], span[:size]), Lot(points[:1], span[size:]), Lot(points[1:], span)]
+        together = min(max(1, size // len(span)), self._most_together)
+        return [Lot(points[:together], span), Lot(points[together:], span)]
+
+
+class Pace:
+    """Learns the `size` of a task that lasts `seconds`. Sizes move no figure, so the clock may choose them."""
+
+    def __init__(self, size: int, least: int, seconds: float) -> None:
+        self.size, self.least, self.seconds = max(size, least), least, seconds
+        self.each = 0.0
+        """Seconds for each unit of size in the latest task."""
+
+    def observe(self, size: int, seconds: float) -> None:
+        self.each = max(seconds, 1e-6) / size
+        # A scrap left over from cutting is mostly overhead, and says little unless it was slow.
+        if 2 * size >= self.size or seconds > self.seconds / 4:
+            self.size = min(self.size_for(self.seconds), max(self.size, _FASTEST_GROWTH * size))
+
+    def back_off(self, size: int) -> None:
+        """This size was too much to do at once."""
+        self.size = max(self.least, min(self.size, size // 8))
+
+    def size_for(self, seconds: float) -> int:
+        return max(self.least, int(seconds / self.each)) if self.each else self.size

@@ -1,0 +1,88 @@
+"""Workers on this machine's other cores. They are fresh interpreters that never run the user's script."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from joblib import cpu_count
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+from simkit.batch.parcels import CannotTravel, Outbox, Packer
+from simkit.batch.tasks import Report, Task
+from simkit.errors import InputError
+from simkit.model import Model
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def other_cores(models: Sequence[Model], workers: int | None) -> "Cores | None":
+    """The workers besides this process, if there can be any."""
+    size = (workers or cpu_count()) - 1
+    try:
+        return Cores(Packer(models), size) if size else None
+    except CannotTravel:
+        if workers:
+            raise
+        return None
+
+
+class Cores:
+    def __init__(self, packer: Packer, size: int) -> None:
+        self.size, self._packer = size, packer
+        self._executor = ProcessPoolExecutor(size, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
+        self._outbox = Outbox(self._executor)
+
+    @property
+    def pending(self) -> int:
+        return len(self._outbox)
+
+    def submit(self, task: Task) -> None:
+        parcel = self._packer.pack(task)
+        with _deaths_explained(), _deaf_to_ctrl_c():
+            self._outbox.send(parcel)
+
+    def finished(self, patient: bool) -> list[Report]:
+        with _deaths_explained():
+            return self._outbox.finished(patient)
+
+    def close(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _deaths_explained() -> Iterator[None]:
+    try:
+        yield
+    except BrokenProcessPool as error:
+        raise InputError(
+            "A worker process was stopped from outside, perhaps for lack of memory. Run again with fewer workers."
+        ) from error
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes started in here inherit the deafness, so that Ctrl-C during their start-up prints no traceback."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive one that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # elsewhere a parent's id says nothing of its life
+        threading.Thread(target=watch, daemon=True).start()

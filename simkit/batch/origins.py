@@ -1,0 +1,38 @@
+"""Whose code is whose: simkit's, an installed library's, or the user's."""
+
+import hashlib
+import os
+import site
+import sysconfig
+from functools import cache
+from pathlib import Path
+
+_HOME = Path(__file__).parent.parent
+_COUNTING_CODE = ("files.py", "dice/**/*.py", "model/**/*.py", "engine/**/*.py", "games/**/*.py", "batch/tasks.py")
+
+
+@cache
+def _library_folders() -> tuple[str, ...]:
+    folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
+    folders += [*site.getsitepackages(), site.getusersitepackages(), str(_HOME)]
+    return tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
+
+
+@cache
+def is_users_file(path: str) -> bool:
+    """Whether this is Python source outside simkit and the installed libraries."""
+    return path.endswith(".py") and not os.path.realpath(path).startswith(_library_folders())
+
+
+def is_users(module: object) -> bool:
+    path = getattr(module, "__dict__", {}).get("__file__")
+    return isinstance(path, str) and is_users_file(path)
+
+
+@cache
+def own_code() -> str:
+    """A digest of all of simkit's source that counts can depend on."""
+    digest = hashlib.sha256()
+    for name in sorted(path.relative_to(_HOME).as_posix() for part in _COUNTING_CODE for path in _HOME.glob(part)):
+        digest.update(repr((name, (_HOME / name).read_text(encoding="utf-8"))).encode())
+    return digest.hexdigest()

@@ -1,0 +1,68 @@
+"""Getting spans of trials for points: from the store where it has them, else from the workers."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import Self
+
+from simkit.batch.backlog import Backlog, Lot, Pace
+from simkit.batch.options import Options
+from simkit.batch.progress import Progress
+from simkit.batch.stacks import stacks
+from simkit.batch.tasks import SOLVE, Counted, Solving, Way
+from simkit.batch.workers import Workers
+from simkit.model import Model
+
+_SOLVING_SECONDS = 0.1  # well inside the allowance that points solved together share
+_FIRST_POINTS = 128
+Receiver = Callable[[Counted], None]
+
+
+class Runner:
+    """Use as a context manager. However it is left, the workers stop and what they finished is in the store."""
+
+    def __init__(self, models: Sequence[Model], options: Options) -> None:
+        self.models, self.options = models, options
+        self._store = None
+        if options.store is not None:
+            from simkit.batch.store import Store
+
+            self._store = Store(options.store, models)  # before any rule runs, and fills a cache that it keeps
+        self._stacks = stacks(models)
+
+    def __enter__(self) -> Self:
+        self._exits = ExitStack()
+        self._workers = self._exits.enter_context(Workers(self.models, self.options))
+        if self._store:
+            self._exits.callback(self._store.flush)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
+
+    def solve(self, way: Solving, points: Iterable[int], receive: Receiver) -> None:
+        if spans := dict.fromkeys(points, SOLVE):
+            with Progress(len(spans), "points", self.options.progress) as bar:
+                self.run(way, spans, Pace(_FIRST_POINTS, 1, _SOLVING_SECONDS), receive, bar)
+
+    def run(self, way: Way, spans: Mapping[int, range], pace: Pace, receive: Receiver, bar: Progress) -> None:
+        """Count each point's span. The counts are received in pieces, in no special order."""
+        gaps = {point: [span] for point, span in spans.items()}
+        for counted in self._store.recall(way, gaps) if self._store else ():
+            receive(counted)
+            bar.advance(counted.size)
+
+        def keep(counted: Counted) -> None:
+            if self._store:
+                self._store.keep(way, counted)
+            receive(counted)
+
+        self._workers.run(way, Backlog(self._lots(gaps), way.most_together), pace, keep, bar)
+
+    def _lots(self, gaps: Mapping[int, list[range]]) -> Iterable[Lot]:
+        for stack in self._stacks:
+            alike = defaultdict(list)
+            for point in stack:
+                for span in gaps.get(point, ()):
+                    alike[span].append(point)
+            yield from (Lot(points, span) for span, points in alike.items())
