@@ -1,7 +1,6 @@
 """A report's parts beyond a `Page`'s paragraphs and tables, and how all of them are written as Markdown and HTML."""
 
 import html
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -79,7 +78,7 @@ def as_html(title: str, parts: Sequence[Part], charts: Mapping[str, bytes]) -> s
             case Heading(text, level):
                 return f"<h{level}>{hypertext(text)}</h{level}>"
             case Chart(file, caption):
-                data = quote(re.sub(rb"\n *", b" ", charts[file]), safe=' "=:/;,()<>')
+                data = quote(charts[file].replace(b"\n", b""), safe=' "=:/;,()<>')
                 return f"<img alt=\"{html.escape(printable(caption))}\" src='data:image/svg+xml,{data}'>"
             case Folded(summary, table):
                 return f"<details><summary>{hypertext(summary)}</summary>{written(table)}</details>"

@@ -49,11 +49,11 @@ def tally(judgements: Sequence[Judgement]) -> str:
 def _section(section: Section, finding: Finding, outer: Setup, leads: bool) -> Iterator[Part]:
     yield Heading(section.title)
     yield "" if leads else Strong(finding.verdict)
-    yield section.about
+    yield f"{section.about} {_departures(section.setup, outer)}".strip()
     yield Chart(f"{section.name}.svg", f"Chart: {section.title}")
     table, method = condensed(finding.readable())
     yield from finding.notes
-    yield f"{_departures(section.setup, outer)} {method}".strip()
+    yield method
     yield from _figures(table, f"{section.name}.csv")
 
 
@@ -81,10 +81,13 @@ def _recipe(answer: Answer, recipe: Mapping[str, Any]) -> Iterator[Part]:
     setup = answer.experiment.setup
     fixed = ", ".join(f"{name}={spelt(value)}" for name, value in setup.fixed.items())
     trials = f", {recipe['trials']:,} trials where simulated" if recipe["trials"] else ""
+    parts = (*answer.experiment.sections, *answer.experiment.expectations)
+    exact = all(part.setup.options.get("method") == "exact" for part in parts)
+    intervals = "" if exact else " A simulated figure has its 95% interval in brackets."
     yield Heading("Recipe")
     yield (
         f"{type(setup.model).__name__}{' with ' + fixed if fixed else ''}. Method {recipe['method']}{trials}, "
-        f"seed {recipe['seed']}, simkit {recipe['version']}. Brackets hold a simulated figure's 95% interval."
+        f"seed {recipe['seed']}, simkit {recipe['version']}.{intervals}"
     )
     first = answer.experiment.sections[0]
     swept = first.written["sweep"] if first.name == "sweep" and first.setup is setup else {}

@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import simkit
-from simkit.charts import image
 from simkit.errors import InputError
 from simkit.reports.answers import Answer
 from simkit.reports.document import as_html, as_markdown
 from simkit.reports.folders import INDEX, RECIPE, Place, claim, fingerprint, replace_file, replace_folder, reports_in
+from simkit.reports.pictures import small_svg
 from simkit.reports.recipes import recipe_of
 from simkit.reports.wording import INDEX_MARK, PAGE, index_text, report_parts
-from simkit.views.finding import Finding
 
 
 @contextmanager
@@ -40,7 +39,7 @@ def write_report(answer: Answer, place: Place) -> None:
     make_way(place)
     recipe = recipe_of(answer, place, simkit.__version__)
     parts = report_parts(answer, recipe)
-    charts = {f"{section.name}.svg": _chart(finding) for section, finding in answer.findings}
+    charts = {f"{section.name}.svg": small_svg(finding) for section, finding in answer.findings}
     texts = {name: table.csv() for name, table in answer.tables().items()}
     texts |= {INDEX: as_markdown(parts), PAGE: as_html(answer.experiment.question, parts, charts)}
     files = charts | {name: text.encode() for name, text in texts.items()}
@@ -49,10 +48,3 @@ def write_report(answer: Answer, place: Place) -> None:
     with writing(place.report):
         replace_folder(place.report, files)
         replace_file(place.report.parent / INDEX, index_text(reports_in(place.report.parent)).encode())
-
-
-def _chart(finding: Finding) -> bytes:
-    from matplotlib import rc_context
-
-    with rc_context({"svg.fonttype": "none"}):  # letters as text take half the bytes of their outlines
-        return image(finding.draw, "svg")
