@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from simkit.engine.grouping import added_up, runs
+from simkit.engine.grouping import added_up, ranges
 from simkit.engine.positions import Positions, columns_of
 from simkit.engine.program import Program, Snapshot, joined
 from simkit.engine.split import Budget, Overflow, split
@@ -14,7 +14,7 @@ from simkit.model.state import arrays, fields, tallies
 
 NEGLIGIBLE = 1e-16
 _STEP_WORK = 3000
-_MOST_FLOWING = 1_000_000
+_MOST_FLOWING = 250_000
 _MOST_POSITIONS = 1_200_000
 _MOST_LINKS = 6_000_000
 
@@ -23,7 +23,8 @@ class _Links:
     """Where one phase leads. Position p has the links `first[p]` to `first[p] + count[p]`; none means not yet run."""
 
     def __init__(self, gains: list[Array]) -> None:
-        self.first = self.count = self.target = np.zeros(0, np.intp)
+        self.first = self.count = np.zeros(0, np.intp)
+        self.target = np.zeros(0, np.int32)
         self.chance = np.zeros(0)
         self.gains = gains
 
@@ -133,13 +134,13 @@ class Chain:
         stride = max(1, len(mass) * _MOST_FLOWING // total)
         for low in range(0, len(mass), stride):
             part = slice(low, low + stride)
-            source, link = runs(links.first.take(rows[0][part]), count[part])
-            tallied = [
-                had[part].take(source) + gain.take(link) for had, gain in zip(rows[1:], links.gains, strict=True)
-            ]
-            pieces.append(
-                added_up([links.target.take(link), *tallied], mass[part].take(source) * links.chance.take(link))
-            )
+            times = count[part]
+            link = ranges(links.first.take(rows[0][part]), times)
+            columns = [links.target.take(link, mode="wrap")]
+            for had, gain in zip(rows[1:], links.gains, strict=True):
+                columns.append(gain.take(link, mode="wrap"))
+                columns[-1] += had[part].repeat(times)
+            pieces.append(added_up(columns, mass[part].repeat(times) * links.chance.take(link, mode="wrap")))
         if len(pieces) == 1:
             return pieces[0]
         columns = [np.concatenate(parts) for parts in zip(*(piece[0] for piece in pieces), strict=True)]
@@ -166,7 +167,7 @@ class Chain:
             target = there.number(leaves.state, point.take(leaves.origin))
             self.budget.spend(30 * (len(there) - known))
             gains = columns_of({name: arrays(leaves.state)[name] for name in self._carried})
-            (origin, *columns), chance = added_up([leaves.origin, target, *gains], leaves.chance)
+            (origin, *columns), chance = added_up([leaves.origin, target.astype(np.int32), *gains], leaves.chance)
             count = np.bincount(origin, minlength=len(batch))
             links.first[batch], links.count[batch] = held + count.cumsum() - count, count
             held += len(chance)

@@ -9,6 +9,7 @@ from simkit.model import Array
 
 _WIDEST_KEY = 2**62
 _WIDEST_DIGIT = 2**31
+_FEW_KEYS = 8
 
 
 @dataclass
@@ -21,7 +22,7 @@ class _Digit:
     meanings: list[Array] | None = None
 
 
-class _Packing:
+class Packing:
     """One `key` per row, below `size`, that sorts as the rows do."""
 
     def __init__(self, columns: Sequence[Array]) -> None:
@@ -36,6 +37,21 @@ class _Packing:
             self.size *= digit.span
         self.key = self._combined()
         self.is_dense = self.size <= 4 * len(self.key) + 4096
+
+    @property
+    def layout(self) -> tuple[tuple[int, int], ...] | None:
+        """Equal for packings whose keys mean the same rows; None if that depends on the rows at hand."""
+        return None if any(d.meanings for d in self._digits) else tuple((d.low, d.span) for d in self._digits)
+
+    def distinct(self) -> tuple[Array, Array]:
+        """The distinct keys in order, and for each row its place among them."""
+        if not self.is_dense:
+            return _ranked(self.key, self.size)
+        key, seen = self.key.astype(np.intp), np.zeros(self.size, bool)
+        seen[key] = True
+        distinct, place = seen.nonzero()[0], np.empty(self.size, np.intp)
+        place[distinct] = np.arange(len(distinct))
+        return distinct, place.take(key, mode="wrap")
 
     def _combined(self) -> Array:
         # Unsigned arithmetic is modular, so the narrowest type that holds the result is enough on the way there.
@@ -93,24 +109,21 @@ def _ranked(key: Array, size: int) -> tuple[Array, Array]:
 
 def distinct_rows(columns: Sequence[Array]) -> tuple[list[Array], Array]:
     """The distinct rows in sorted order, and for each row its place among them."""
-    packing = _Packing(columns)
-    if not packing.is_dense:
-        distinct, place = _ranked(packing.key, packing.size)
-        return packing.unpacked(distinct), place
-    key, seen = packing.key.astype(np.intp), np.zeros(packing.size, bool)
-    seen[key] = True
-    distinct, place = seen.nonzero()[0], np.empty(packing.size, np.intp)
-    place[distinct] = np.arange(len(distinct))
-    return packing.unpacked(distinct), place.take(key, mode="wrap")
+    packing = Packing(columns)
+    distinct, place = packing.distinct()
+    return packing.unpacked(distinct), place
 
 
 def added_up(columns: Sequence[Array], weight: Array | None) -> tuple[list[Array], Array]:
     """The distinct rows in sorted order, and the total weight of each. No weight counts each row once."""
     if not len(columns[0]):
         return list(columns), np.zeros(0)
-    packing = _Packing(columns)
+    packing = Packing(columns)
     if packing.is_dense:
-        totals = np.bincount(packing.key, weight)
+        if weight is None and packing.size <= _FEW_KEYS:  # bincount is slowest when it keeps hitting one bin
+            totals = np.array([np.count_nonzero(packing.key == key) for key in range(packing.size)])
+        else:
+            totals = np.bincount(packing.key, weight)
         distinct = (totals != 0).nonzero()[0]
         totals = totals.take(distinct)
     elif weight is None:
@@ -123,7 +136,14 @@ def added_up(columns: Sequence[Array], weight: Array | None) -> tuple[list[Array
     return packing.unpacked(distinct), totals.astype(float, copy=False)
 
 
+def ranges(first: Array, count: Array) -> Array:
+    """The ranges from each `first` to `first + count`, end to end."""
+    ends = count.cumsum()
+    values = (first - ends + count).repeat(count)
+    values += np.arange(len(values))
+    return values
+
+
 def runs(first: Array, count: Array) -> tuple[Array, Array]:
-    """Spell out the ranges first..first+count: for each element, the range it is from and its value."""
-    owner = np.repeat(np.arange(len(count)), count)
-    return owner, np.arange(len(owner)) + (first - (count.cumsum() - count)).take(owner)
+    """For each element of `ranges`, the range that it is from and its value."""
+    return np.arange(len(count)).repeat(count), ranges(first, count)

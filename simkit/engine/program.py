@@ -145,7 +145,8 @@ class Program:
         return state
 
     def done(self, game: Game, state: State, size: int) -> Array:
-        return np.broadcast_to(np.asarray(game.done(state), bool), size)
+        done = np.asarray(game.done(state), bool)
+        return done if done.shape == (size,) else np.full(size, done)
 
     def read(self, snapshot: Snapshot, names: Iterable[str]) -> dict[str, Array]:
         """The measures of each row."""

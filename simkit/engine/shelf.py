@@ -3,19 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from threading import RLock
 from typing import Any
 
 import numpy as np
 
 from simkit.dice import Die, Recipe
 from simkit.dice.family import varies
-from simkit.engine.grouping import distinct_rows
+from simkit.engine.grouping import Packing
 from simkit.engine.streams import Key, Trials
 from simkit.engine.table import Table
 from simkit.errors import InputError
 from simkit.model import Array, Compound
 
 _MOST_DICE, _MOST_FACES = 8192, 2_000_000
+_MOST_SHORT_CUTS, _LARGEST_SHORT_CUT = 256, 1 << 14
+_STOCKING = RLock()  # a Dask worker runs tasks in threads
 
 
 @dataclass(frozen=True)
@@ -75,19 +78,39 @@ class _Stock:
 
     def __init__(self, maker: Any) -> None:
         self.maker = maker
-        self.current: tuple[dict[tuple[Any, ...], int], Shelf | None] = {}, None
+        self._shelf: Shelf | None = None
+        self._places: dict[tuple[Any, ...], int] = {}
+        self._places_by_key: dict[Any, Array] = {}  # a short cut for each packing of array arguments; -1: not met
 
     def find(self, wanted: list[tuple[Any, ...]]) -> tuple[Shelf, list[int]]:
-        places, shelf = self.current
-        if missing := [arguments for arguments in wanted if arguments not in places]:
-            dice = dict(zip(places, shelf.dice if shelf else (), strict=True))
-            if shelf and (len(dice) > _MOST_DICE or len(shelf.chances) > _MOST_FACES):
+        if missing := [arguments for arguments in wanted if arguments not in self._places]:
+            dice = dict(zip(self._places, self._shelf.dice if self._shelf else (), strict=True))
+            if self._shelf and (len(dice) > _MOST_DICE or len(self._shelf.chances) > _MOST_FACES):
                 dice = {arguments: dice[arguments] for arguments in wanted if arguments in dice}
             dice.update(zip(missing, self._made(missing), strict=True))
-            places, shelf = {arguments: place for place, arguments in enumerate(dice)}, Shelf(list(dice.values()))
-            self.current = places, shelf  # one assignment, so that threads never see half of it
-        assert shelf is not None
-        return shelf, [places[arguments] for arguments in wanted]
+            if list(dice)[: len(self._places)] != list(self._places):
+                self._places_by_key = {}
+            self._places, self._shelf = {key: place for place, key in enumerate(dice)}, Shelf(list(dice.values()))
+        assert self._shelf is not None
+        return self._shelf, [self._places[arguments] for arguments in wanted]
+
+    def find_by_row(self, arguments: tuple[Any, ...]) -> tuple[Shelf, Array]:
+        packing = Packing([argument for argument in arguments if varies(argument)])
+        layout = packing.layout if packing.size <= _LARGEST_SHORT_CUT else None
+        pattern = layout, *(... if varies(argument) else argument for argument in arguments)
+        if self._shelf and pattern in self._places_by_key:
+            place = self._places_by_key[pattern].take(packing.key, mode="wrap")
+            if place.min() >= 0:
+                return self._shelf, place
+        keys, which = packing.distinct()
+        columns = iter(packing.unpacked(keys))
+        lists = [next(columns).tolist() if varies(argument) else [argument] * len(keys) for argument in arguments]
+        shelf, places = self.find(list(zip(*lists, strict=True)))
+        if layout:
+            if len(self._places_by_key) > _MOST_SHORT_CUTS:
+                self._places_by_key = {}
+            self._places_by_key.setdefault(pattern, np.full(packing.size, -1, np.int32))[keys] = places
+        return shelf, np.array(places, np.int32).take(which, mode="wrap")
 
     def _made(self, missing: list[tuple[Any, ...]]) -> list[Faces]:
         if not isinstance(self.maker, Compound):
@@ -110,13 +133,10 @@ def shelved(die: Die | Recipe, size: int) -> tuple[Shelf, Array | int]:
     if isinstance(die, Die):
         return _lone_shelf(die), 0
     columns = [argument for argument in die.arguments if varies(argument)]
-    if not columns:
-        shelf, places = _stock(die.maker).find([die.arguments])
-        return shelf, places[0]
     if any(column.shape != (size,) for column in columns):
         raise InputError(f"The arguments of {die.maker.__name__} must hold one value per trial. Roll once per side.")
-    distinct, which = distinct_rows(columns)
-    lists = iter(distinct)
-    per_argument = [next(lists).tolist() if varies(a) else [a] * len(distinct[0]) for a in die.arguments]
-    shelf, places = _stock(die.maker).find(list(zip(*per_argument, strict=True)))
-    return shelf, places[0] if len(places) == 1 else np.array(places, np.int32).take(which, mode="wrap")
+    with _STOCKING:
+        if columns:
+            return _stock(die.maker).find_by_row(die.arguments)
+        shelf, places = _stock(die.maker).find([die.arguments])
+    return shelf, places[0]

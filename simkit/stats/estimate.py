@@ -42,15 +42,20 @@ class Estimate(float):
     __str__ = __repr__
 
 
+def _without_noise(value: float) -> float:
+    """The last bits of a sum differ between machines, and must not change the words."""
+    return float(f"{value:.12g}")
+
+
 def percent(chance: float, width: float = 1.0) -> str:
     """A percentage that never rounds to 0% or 100%, with enough decimals to show an interval of this width."""
-    nearest_end = min(abs(chance), abs(1 - chance))
+    nearest_end = _without_noise(min(abs(chance), abs(1 - chance)))
     if nearest_end == 0:
         return f"{chance:.0%}"
     if nearest_end < FINEST_CHANCE:
         return "under 0.0000001%" if chance < 0.5 else "over 99.9999999%"
     decimals = max(1, -math.floor(math.log10(nearest_end)) - 1, -math.floor(math.log10(width)) - 2)
-    return f"{chance:.{min(decimals, 8)}%}"
+    return f"{_without_noise(chance):.{min(decimals, 8)}%}"
 
 
 def number(value: float, width: float = 1.0) -> str:
@@ -59,6 +64,7 @@ def number(value: float, width: float = 1.0) -> str:
         return "never" if value > 0 else "-inf"
     if math.isnan(value):
         return "n/a"
+    value = _without_noise(value)
     if value == round(value):
         return f"{value:,.0f}"
     if abs(value) < 0.01:

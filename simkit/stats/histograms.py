@@ -55,7 +55,8 @@ class Histograms:
         constant = (lowest == highest) & ~self._empty
         mean = np.where(constant, lowest, self._sum(self.weight * self.value) / self.total)
         if self.yes_no:
-            return mean, *chance_interval(mean, self.total if self.sampled else None, self.truncated)
+            # An exact chance too near 1 for a float is not certain, and gets the width that says so.
+            return mean, *chance_interval(mean, self.total if self.sampled else None, self.truncated | ~constant)
         if not self.sampled:
             return mean, mean, mean
         with np.errstate(invalid="ignore", divide="ignore"):
