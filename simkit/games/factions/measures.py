@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from simkit.games.factions.board import Board
-from simkit.games.factions.diplomacy import at_peace
+from simkit.games.factions.diplomacy import in_stalemate
 from simkit.games.factions.lanes import counted, either, some
 from simkit.model import NEVER, Array, Measure, State
 
@@ -61,7 +61,7 @@ def war_measures(board: Board) -> dict[str, Measure]:
         for faction, name in enumerate(board.names):
             measures[f"{kind}.{name}"] = Measure(words.format(name), partial(read, faction), unit)
     measures |= {
-        "peace": Measure("Those left are at peace for good", partial(at_peace, board)),
+        "stalemate": Measure("Those left can never fight again", partial(in_stalemate, board)),
         "flights": Measure("Times that a faction flees", unit="flights"),
         "first_rout": Measure("The round of the first rout", _first_rout, "rounds", censored=True),
         "routs": Measure("Factions routed", lambda s: counted(s.strength == 0), "factions"),

@@ -9,7 +9,7 @@ import numpy as np
 from simkit.games.factions import telling
 from simkit.games.factions.board import Board
 from simkit.games.factions.conflict import play_pending
-from simkit.games.factions.diplomacy import at_peace, roll_actions
+from simkit.games.factions.diplomacy import in_stalemate, roll_actions
 from simkit.games.factions.land import pieces, resurvey, surveyed, surveyed_without_nodes
 from simkit.games.factions.lanes import counted, masked, narrowest, some
 from simkit.games.factions.measures import ROUTS, war_measures
@@ -108,11 +108,11 @@ class War(WarSettings):
         return (counted(s.strength > 0) < 2) | self._frozen(s)
 
     def _frozen(self, s: State) -> Array:
-        """A lasting peace at full Strength. Its remaining rounds can change no measure, so they are not rolled."""
+        """A stalemate at full Strength. Its remaining rounds can change no measure, so they are not rolled."""
         if self.board.trades:
             return np.zeros(s.strength.shape[-1], bool)
-        peace = at_peace(self.board, s)
-        return peace & ~some(s.strength < s.support) if self.recovery else peace
+        stalemate = in_stalemate(self.board, s)
+        return stalemate & ~some(s.strength < s.support) if self.recovery else stalemate
 
     def turn_limit(self) -> int:
         return self.rounds
@@ -130,18 +130,13 @@ class War(WarSettings):
         return war_measures(self.board)
 
     def remarks(self) -> Sequence[str]:
-        said, opening = list(super().remarks()), _one_trial(self.start())
-        in_step = np.ptp(opening.strength) == np.ptp(opening.support) == 0 and not self.board.trades
-        if at_peace(self.board, opening)[0]:
-            said.append("No fight can ever break out: no neighbours have a Bond that allows one.")
-        elif in_step and self.equal == "standoff" and all(node.owner for node in self.board.nodes):
-            said.append("All Strengths are equal and recover in step, so nobody ever fights. Try equal=attack.")
-        return said
+        stuck = "Nobody can ever fight: all neighbours are firm friends, or equals who stand off (see the ruling equal)."
+        return [*super().remarks(), *([stuck] if in_stalemate(self.board, _one_trial(self.start()))[0] else ())]
 
     def describe(self, s: State) -> str:
         cut_short = s.turns < self.rounds and self._frozen(_one_trial(vars(s)))[0]
-        peace = f". A lasting peace: nothing changes up to round {self.rounds}" if cut_short else ""
-        return telling.position(self.board, s) + peace
+        stalemate = f". A stalemate: nothing changes up to round {self.rounds}" if cut_short else ""
+        return telling.position(self.board, s) + stalemate
 
 
 def _one_trial(values: Mapping[str, Any]) -> State:
