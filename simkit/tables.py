@@ -6,6 +6,7 @@ import io
 import json
 import math
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +16,8 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 # An underscore inside a word and a bracket that opens no link or tag are harmless, and escaping them hurts reading.
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])|<(?![=\s])|&(?=#?\w+;)|^[#>+=-](?![\d.])")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?")
-_FIGURE = re.compile(r"[-+]?\d[\d,.e%-]*( \(.*\)| ±.*)?|(under|over|certain) .*|never|n/a|")
+_FIGURE = re.compile(r"[-+<]?\d[\d,.e%+-]*( to [-\d,.]+)?( \(.*\)| ±.*)?|(under|over|certain|up to) .*|never|n/a")
+_NARROWEST = 24
 
 
 def printable(text: object, lines: bool = False) -> str:
@@ -76,6 +78,10 @@ def csv_cell(value: Any) -> str:
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text) else text
 
 
+def _mostly_figures(cells: Sequence[str]) -> bool:
+    return 4 * sum(bool(_FIGURE.fullmatch(cell)) for cell in cells) >= 3 * len(cells)
+
+
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
@@ -100,13 +106,17 @@ class Table:
 
     def _figures(self, words: list[list[str]]) -> list[bool]:
         """The columns that align right."""
-        return [all(map(_FIGURE.fullmatch, column[1:])) for column in zip(*words, strict=True)]
+        return [_mostly_figures([cell for cell in column[1:] if cell]) for column in zip(*words, strict=True)]
 
-    def text(self, indent: str = "") -> str:
-        """Aligned for a terminal. Empty column names make no heading line."""
+    def text(self, indent: str = "", width: int | None = None) -> str:
+        """Aligned for a terminal, with the last column folded to fit a `width`. Empty column names make no heading."""
         words = [[printable(cell) for cell in row] for row in self._words()]
         widths = [max(map(_width, column)) for column in zip(*words, strict=True)]
         figures = self._figures(words)
+        before = " " * (len(indent) + sum(widths[:-1]) + 2 * len(widths[:-1]))
+        if width and not figures[-1] and width - len(before) >= _NARROWEST:
+            for row in words:
+                row[-1] = f"\n{before}".join(textwrap.wrap(row[-1], width - len(before), break_on_hyphens=False))
 
         def line(row: Iterable[str]) -> str:
             gaps = ((cell, " " * (width - _width(cell))) for cell, width in zip(row, widths, strict=True))

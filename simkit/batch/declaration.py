@@ -44,7 +44,7 @@ def parameters_table(model: Model, names: Iterable[str] | None = None) -> Table:
 
 def rulings_table(model: Model) -> Table:
     """Each gap in the text, then a row for each of its readings."""
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for name, parameter in model.parameters().items():
         if parameter.is_ruling:
             value = model.setting(name)

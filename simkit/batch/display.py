@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING
 
 from simkit.batch import wording
 from simkit.batch.page import Block, Page, Picture, Strong
-from simkit.batch.spread import Ending, binned, draw_chances, draw_spread, endings, has_unfinished, spread_table
+from simkit.batch.spread import (
+    Ending,
+    binned,
+    draw_chances,
+    draw_spread,
+    endings,
+    has_unfinished,
+    share_of,
+    spread_table,
+)
 from simkit.batch.wording import amount, how_often, meaning, opposite
 from simkit.errors import TooLarge
 from simkit.stats.estimate import Estimate, percent
@@ -20,7 +29,8 @@ if TYPE_CHECKING:
     from simkit.batch.result import Result
 
 _SKETCH_ROWS, _SKETCH_WIDTH = 12, 22
-_MOST_IN_A_FAMILY = 12
+_MOST_IN_A_FAMILY = 6
+_FEW_MEASURES = 8
 _MOST_CHANCES_DRAWN = 12
 
 
@@ -37,9 +47,15 @@ class Answer:
         if self._chosen:
             result.prepare(self._chosen)
             return self._chosen
-        families = Counter(name.partition(".")[0] for name in result.measures)
         headline = next(iter(result.measures))
-        names = [n for n in result.measures if n == headline or families[n.partition(".")[0]] <= _MOST_IN_A_FAMILY]
+        families = Counter(name.partition(".")[0] for name in result.measures if "." in name)
+        # The first family, such as each faction's wins, matters most.
+        large = [
+            f"{head}."
+            for rank, (head, size) in enumerate(families.items())
+            if size > _MOST_IN_A_FAMILY * (1 if rank else 2)
+        ]
+        names = [name for name in result.measures if name == headline or not name.startswith(tuple(large))]
         names = [name for name in names if not {name, f"not {name}"} & set(result.conditions)] or names
         if result.conditions and not result.exact:
             result.prepare(names)
@@ -89,9 +105,10 @@ class Answer:
         if len(chances) == 1:
             return f"{words}: {median} {'every time' if result.exact else 'in every trial'}."
         if measure and measure.names:
-            return f"{words}: the median is {median}, the result {how_often(chances[result.quantile(name, 0.5)])}."
+            return f"{words}: the median is {median}, which comes up {how_often(chances[result.quantile(name, 0.5)])}."
+        unit = measure is not None and measure.unit.casefold() not in words.casefold()
         return (
-            f"{words}: the mean is {amount(mean, measure)} and the median {median}; "
+            f"{words}: the mean is {amount(mean, measure, unit)} and the median {result.quantile(name, 0.5)}; "
             f"at least 8 games in 10 lie from {low} to {high}."
         )
 
@@ -148,17 +165,24 @@ class Answer:
             rows,
         )
 
+    @cached_property
+    def _idle(self) -> list[str]:
+        """In a long list, the measures that were always 0 or no. They share one line."""
+        if self._chosen or len(self.shown) <= _FEW_MEASURES:
+            return []
+        return [name for name in self.shown[1:] if self.result.mean(name) == 0 and len(self.result.chances(name)) == 1]
+
     def _measure_tables(self) -> list[Table]:
         result, chances, numbers = self.result, [], []
         covered = [*result.yes_no[:1], *self._durations()] if self.ways else []
-        for name in (name for name in self.shown if name not in covered):
+        for name in (name for name in self.shown if name not in (*covered, *self._idle)):
             measure, mean = result.measures.get(name), result.mean(name)
             words = measure.help if measure else ""
             if mean.is_chance:
                 chances.append((name, str(mean), words))
                 continue
             if mean == math.inf:
-                words += f" (never: {result.chances(name)[math.inf]})"
+                words += f"; never in {result.chances(name)[math.inf]}"
             spread = (amount(result.quantile(name, share), measure, unit=False) for share in (0.1, 0.5, 0.9))
             numbers.append((name, "n/a" if mean == math.inf else str(mean), *spread, words))
         tables = (
@@ -183,11 +207,12 @@ class Answer:
 
     def draw(self, ax: "Axes | None") -> "Axes":
         result = self.result
-        if self._pictured:
+        if self._pictured and self._pictured[0] in (self.shown[0], self.duration):
             name, ways = self._pictured
             return draw_spread(result, name, spread_table(result, name, ways), ax)
         chances = {way.words: way.chance for way in self.ways}
-        others = [name for name in self.shown if self.is_chance(name) and not (self.ways and name == result.yes_no[0])]
+        drawn = [*self._idle, *(result.yes_no[:1] if self.ways else ())]
+        others = [name for name in self.shown if self.is_chance(name) and name not in drawn]
         chances |= {meaning(name, result.measures): result.mean(name) for name in others[:_MOST_CHANCES_DRAWN]}
         return draw_chances(result, chances, ax)
 
@@ -217,6 +242,9 @@ class Answer:
         if self.ways:
             blocks.append(self._ways_table())
         blocks += [Picture(self.draw, self.verdict, self._sketch()), *self._measure_tables(), *wording.left_out(left)]
+        if self._idle:
+            doubt = "" if result.exact else f" in these trials (each has a chance {share_of(result, 0)} of being more)"
+            blocks.append(f"Always 0 or no{doubt}: {', '.join(self._idle)}.")
         rulings = wording.rulings_in_force(result.model)
         return Page([*blocks, rulings] if rulings.rows else blocks)
 
@@ -225,4 +253,4 @@ def _brief(share: Estimate) -> str:
     if share.high == 0:
         return ""
     reach = f" ±{max(0.1, 50 * (share.high - share.low)):.1f}" if share.low < share.high else ""
-    return "under 0.1%" if share.high < 0.001 else (percent(share) if share >= 0.001 else f"{share:.1%}") + reach
+    return "<0.1%" if share.high < 0.001 else (percent(share) if share >= 0.001 else f"{share:.1%}") + reach

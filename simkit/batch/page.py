@@ -45,7 +45,7 @@ class Page:
 
         def shown(block: str | Table) -> str:
             if isinstance(block, Table):
-                return block.text("  ")
+                return block.text("  ", width)
             text = printable(block, lines=True)
             if width is None or "\n" in text:
                 return text

@@ -93,6 +93,13 @@ def _bins(values: Array, weights: Array, measure: Measure | None, most: int) -> 
     step = max(1, int(np.gcd.reduce(np.diff(values).astype(np.int64)))) if whole else 0
     if len(values) <= min(most, 12) and np.ptp(values) >= step * most:  # a few values, far apart
         return np.array([*values, *never[0]]), [*(number(value) for value in values), *never[1]]
+    usual = values[(weights.cumsum() / weights[:-1].sum()).searchsorted(1 - _THIN_TAIL)] if len(values) > 1 else 0
+    if weights[-1] > _THIN_TAIL and values[-1] - usual > 2 * (usual - values[0]) > 0 and most > 2:
+        # Games cut off at a far limit get their own bin, and leave the rest readable.
+        edges, names = _bins(values[:-1], weights[:-1], measure, most - 1)
+        if names[-1].endswith("+"):
+            names[-1] = f"{names[-1][:-1]} to {number(values[-2])}"
+        return np.array([*edges, values[-1], *never[0]]), [*names, number(values[-1]), *never[1]]
     first, last = values[[0, -1]]
     if last - first >= step * min(most, 12):
         first, last = values[(weights.cumsum() / weights.sum()).searchsorted([_THIN_TAIL, 1 - _THIN_TAIL])]

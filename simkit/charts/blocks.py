@@ -159,7 +159,7 @@ def heat_map(
         for row, value in enumerate(column(table, "mean") if written else ()):
             unseen = percent and value in (0, 1) and low[row] < high[row]  # no trial showed it, yet it can happen
             text = cells[row] if cells else _cell_words(abs(value - 1e-9) if unseen else value, percent)
-            ink = "white" if np.isfinite(value) and picture.norm(value) < 0.55 else "black"
+            ink = "white" if np.isfinite(value) and np.asarray(picture.norm(value)) < 0.55 else "black"
             ax.text(across[row], up[row], wrapped(text, 12), ha="center", va="center", color=ink, fontsize=8)
         name_ticks(ax.xaxis, columns, most=20, width=max(6, 70 // len(columns)))
         name_ticks(ax.yaxis, rows, most=30 if written else 15, width=24)

@@ -145,7 +145,7 @@ def view(
         raise InputError(
             f"The view {name} takes one value for {next(iter(grid))}. Its arguments: {', '.join(takes) or 'none'}."
         )
-    several = measures if "measures" in takes or len(measures or ()) > 1 else (measures or [None])[0]
+    several = measures[0] if measures and len(measures) == 1 and "measures" not in takes else measures
     flags = {"sweep": grid, "measures" if "measures" in takes else "measure": several, "given": given}
     arguments |= {key: value for key, value in flags.items() if value}
     for key in arguments:

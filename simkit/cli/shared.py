@@ -20,8 +20,6 @@ from simkit.tables import Table, json_text, printable
 if TYPE_CHECKING:
     from simkit.views.finding import Finding
 
-_WIDEST = 110
-
 
 class Format(StrEnum):
     table = "table"
@@ -105,16 +103,22 @@ def one_model(name: str, settings: list[str] | None) -> Model:
     return model
 
 
+def _width() -> int | None:
+    """Where to fold lines: in a terminal, but not in a file or a pipe."""
+    return shutil.get_terminal_size().columns - 1 if sys.stdout.isatty() else None
+
+
 def show_page(page: Page, form: Format = Format.table) -> None:
-    width = min(_WIDEST, shutil.get_terminal_size((_WIDEST, 24)).columns) if sys.stdout.isatty() else None
-    print(page.markdown() if form == Format.markdown else page.text(width))
+    print(page.markdown() if form == Format.markdown else page.text(_width()))
 
 
 def show_table(table: Table, form: Format) -> None:
     if form == Format.csv:
         print(table.csv(), end="")
+    elif form == Format.table:
+        print(table.text(width=_width()))
     else:
-        print({Format.table: table.text, Format.json: table.json, Format.markdown: table.markdown}[form]())
+        print(table.json() if form == Format.json else table.markdown())
 
 
 def write_chart(draw: Callable[[Any], Any], path: str | None) -> None:

@@ -57,7 +57,7 @@ def fan(model: Model, measure: str | None = None, **options: Any) -> Finding:
     if not is_chance:
         low, high = (amount(result.quantile(name, share), declared, unit=share > 0.5) for share in (0.1, 0.9))
         verdict += f" At least 8 games in 10 end from {low} to {high}."
-    labels = {
+    labels: dict[str, Any] = {
         "title": words,
         "xlabel": capital(turn),
         "ylabel": "Chance" if is_chance else charts.measure_label(name, declared),
@@ -77,7 +77,7 @@ def _lasting(result: Result, name: str) -> tuple[dict[float, Estimate], str]:
     turn = result.model.turn_name
     if result.mean(name).is_chance:
         rows = _by_turn(result, name)[["turn", "mean", "low", "high"]].itertuples(index=False)
-        shares = {time: Estimate(*figures, is_chance=True) for time, *figures in rows}
+        shares = {time: Estimate(mean, low, high, True) for time, mean, low, high in rows}
         half = next((time for time, share in shares.items() if share.high < 0.5), 0) if shares[0] > 0.5 else 0
         under = f"under half by {turn} {half}, and " if half else ""
         return shares, f"{under}{shares[max(shares)]} at {turn} {max(shares)}"
@@ -125,7 +125,7 @@ def survival(model: Model, measure: Measures = None, sweep: Mapping[str, Any] | 
     if len(kinds) > 1:
         raise InputError("Yes/no measures and times cannot share a survival chart. Name measures of one kind.")
     table, (yes_no,), first = pd.DataFrame(rows), kinds, declared.get(names[0])
-    labels = {
+    labels: dict[str, Any] = {
         "title": meaning(names[0], declared) if len(names) == 1 else type(model).__name__,
         "xlabel": capital(model.turn_name if yes_no else (first.unit if first else "") or "time"),
         "ylabel": "Share of games" if yes_no else "Share of games still waiting",

@@ -55,11 +55,9 @@ class Figures:
         statistic, measure, words = self._statistic(name), self.measures.get(name), meaning(name, self.measures)
 
         def write(value: Estimate) -> str:
-            return (
-                str(value)
-                if statistic == CHANCE
-                else amount(value, None if statistic == "mean" and measure and measure.names else measure)
-            )
+            if statistic == CHANCE or measure is None or (statistic == "mean" and measure.names):
+                return str(value)
+            return amount(value, measure, unit=measure.unit.casefold() not in words.casefold())
 
         rows = self._rows(name)
         labels = {name: self._parameter(name).label for name in self.swept}

@@ -66,7 +66,10 @@ def distribution(model: Model, measure: str | None = None, given: str | None = N
 def durations(
     model: Model, measure: str | None = None, outcome: str | None = None, given: str | None = None, **options: Any
 ) -> Finding:
-    """How long a game takes, for each winner. `outcome` is a yes/no measure or a condition; by default the model's."""
+    """How long a game takes, for each winner.
+
+    `outcome` is a yes/no measure or a condition; by default the model's first yes/no measure.
+    """
     result = _result(model, given, options)
     timed = [name for name, declared in result.measures.items() if declared.duration or declared.censored]
     if not (measure or timed):

@@ -15,7 +15,7 @@ from simkit.batch.wording import ordinal, typed, unfinished_words
 from simkit.engine.counts import POINT
 from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError, unknown
-from simkit.model import UNFINISHED, Model
+from simkit.model import UNFINISHED, Measure, Model
 from simkit.stats.estimate import Estimate
 from simkit.stats.question import Question
 from simkit.tables import spelt
@@ -153,7 +153,7 @@ def _finding(
     rank = 50 if percentile is None else percentile
     found = summarise(models, checked, asked, given, [rank], percentile_intervals=True)
 
-    measures, chances = {}, set[str]()
+    measures, chances = dict[str, Measure](), set[str]()
     for first in np.unique(found[POINT][np.unique(found["measure"], return_index=True)[1]]).tolist():
         measures |= models[first].measures()
         chances |= set(_chances(models[first], found["measure"][found[POINT] == first]))
@@ -188,10 +188,7 @@ def _cautions(found: Mapping[str, Any], models: Sequence[Model], places: Sequenc
     stuck = np.flatnonzero((found["measure"] == UNFINISHED) & (found["mean"] > 0))
     if len(stuck):
         row = stuck[found["mean"][stuck].argmax()]
-        share, point = (
-            Estimate(*(found[end][row] for end in ("mean", "low", "high")), is_chance=True),
-            found[POINT][row],
-        )
+        share, point = Estimate(found["mean"][row], found["low"][row], found["high"][row], True), found[POINT][row]
         others = f" {len(stuck):,} points have unfinished games." if len(stuck) > 1 else ""
         notes.append(f"At {places[point]}: {unfinished_words(models[point], share)}{others}")
     if len(empty := np.unique(found[POINT][np.isnan(found["mean"])])):

@@ -58,7 +58,7 @@ class Trend:
         where = listed(axis.at(int(index)) for axis, index in zip(self._axes, place, strict=True))
         return f"{self._figure(place)} at {where}"
 
-    def _moves(self, dimension: int) -> tuple[Array, Array]:
+    def _moves(self, dimension: int) -> tuple[Any, Any]:
         """For each line along this axis: whether it clearly rises somewhere, and whether it clearly falls."""
         rises = self._least > np.fmin.accumulate(self._most, dimension)
         falls = self._most < np.fmax.accumulate(self._least, dimension)
@@ -84,7 +84,7 @@ class Trend:
         span = f"ranges from {self._point(lowest)} to {self._point(highest)}"
         if len(self._axes) > 1:
             return f"{span}; it {listed(self._effect(dimension) for dimension in range(len(self._axes)))}"
-        rivals = [place for place in np.flatnonzero(self._most >= self._least[highest]) if place != highest[0]]
+        rivals = [place for place in np.flatnonzero(self._most >= self._least[highest]).tolist() if place != highest[0]]
         return span + (f", which {listed(map(self._axes[0].at, rivals[:3]))} may equal" if rivals else "")
 
     def _along_one(self, first: Any, last: Any, lowest: Any, highest: Any) -> str:
@@ -128,6 +128,6 @@ def trend_words(
         index = {spelt(value): place for place, value in enumerate(axes[-1].values)}
         places.append([index[spelt(value)] for value in rows[name]])
     grids = np.full((3, *(len(axis.values) for axis in axes)), np.nan)
-    for grid, name in zip(range(3), ("mean", "low", "high"), strict=True):
-        grids[(grid, *places)] = rows[name] if places else rows[name][0]
+    for grid, name in enumerate(("mean", "low", "high")):
+        grids[grid, ...][tuple(places)] = rows[name] if places else rows[name][0]
     return Trend(axes, grids[0, ...], grids[1, ...], grids[2, ...], is_chance, write).words()
