@@ -2,20 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from simkit.analysis.answer import method_note, unfinished_notes
+from simkit.analysis.figures import figures_of
+from simkit.analysis.quantities import Quantity
+from simkit.analysis.variants import fault
 from simkit.batch.options import Options
-from simkit.batch.sweep import summarise
-from simkit.engine.counts import POINT
-from simkit.engine.program import yes_no_measures
-from simkit.model import UNFINISHED, Model
-from simkit.stats.estimate import percent
+from simkit.errors import InputError
+from simkit.model import Model
+from simkit.stats.estimate import Estimate
 from simkit.views.finding import Finding
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-FIGURES = ["mean", "low", "high"]
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -26,19 +23,26 @@ class BestPlay(Finding):
     settings: Mapping[str, Any] = field(default_factory=dict)
 
 
-def figures(models: Sequence[Model], measures: list[str], options: Options) -> tuple["pd.DataFrame", list[str]]:
-    """A row for each model and measure, in that order, and notes on sampling and unfinished trials."""
-    import pandas as pd
+@dataclass(frozen=True)
+class Scores:
+    """By model, its value of each quantity."""
 
-    table = pd.DataFrame(summarise(models, options, measures, percentiles=())).drop(columns=POINT)
-    asked, notes = table["measure"].isin(measures), []
-    if trials := table["trials"].max():
-        notes.append(f"Figures with an interval (95%) are sampled, from up to {trials:,} trials on shared dice.")
-    if not asked.all():
-        share = table["mean"][table["measure"] == UNFINISHED].max()
-        notes.append(f"Up to {percent(share)} of games were unfinished at the turn cap; they count as they stood then.")
-    return table[asked].reset_index(drop=True), notes
+    values: list[list[Estimate]]
+    sampled: bool
+    notes: list[str]
 
 
-def is_chance(model: Model, measure: str) -> bool:
-    return measure in yes_no_measures(model)
+def scores(models: Sequence[Model], abouts: Sequence[Quantity], options: Options) -> Scores:
+    found = []
+    for model, figures in zip(models, figures_of(models, abouts, options), strict=True):
+        if figures is None:
+            raise InputError(fault(model) or f"{model!r} cannot be played. Leave it out of the choices.")
+        found.append(figures)
+    trials = [figures.trials for figures in found]
+    notes = [method_note(trials, options), *unfinished_notes([figures.unfinished for figures in found])]
+    return Scores([figures.values for figures in found], any(trials), notes)
+
+
+def distinct(names: list[str]) -> list[str]:
+    """Names numbered where they repeat, as every lambda's does."""
+    return [f"{name} {names[:at].count(name) + 1}" if names.count(name) > 1 else name for at, name in enumerate(names)]

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit import charts
-from simkit.analysis.strategy.advice import FIGURES, BestPlay, figures
+from simkit.analysis.answer import frame
+from simkit.analysis.quantities import quantity
+from simkit.analysis.strategy.advice import BestPlay, distinct, scores
 from simkit.analysis.strategy.induction import BestBids, Search, best_bids
 from simkit.batch.options import Options
 from simkit.engine.program import Program
@@ -15,13 +17,13 @@ from simkit.games.territory import Claim, Takeover
 from simkit.games.territory.plans import named
 from simkit.games.territory.words import amount, stake
 from simkit.stats.estimate import Estimate
+from simkit.tables import Table
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
 
 _MOST_SPREADS = 8
-_WORTH_SAYING = {"claimed": 5e-4, "days": 5e-3}  # a smaller gain is lost when the figures are rounded
+_LEAST_CHANCE_GAIN, _LEAST_DAYS_GAIN = 1e-3, 1e-2  # a smaller gain can be lost when the figures are rounded
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -29,6 +31,11 @@ class BestClaim(BestPlay):
     """`policy` is the best way to spend, and `policy.table()` lists its bid in every position."""
 
     policy: BestBids
+
+    def readable(self) -> Table:
+        rows = super().readable().rows
+        pairs = zip(rows[::2], rows[1::2], strict=True)
+        return Table(["plan", "claimed", "mean days"], [[chance[0], chance[-1], days[-1]] for chance, days in pairs])
 
 
 def best_claim(model: Claim | Takeover, plans: Sequence[Any] | None, options: Options) -> BestClaim:
@@ -40,10 +47,16 @@ def best_claim(model: Claim | Takeover, plans: Sequence[Any] | None, options: Op
     rivals = list(dict.fromkeys([claim.spread, *(claim.replace(spread=plan).spread for plan in plans)]))
     search = Search.finest(claim)
     policy = best_bids(search, options.progress)
-    table, notes = figures([claim.replace(spread=plan) for plan in (policy, *rivals)], list(_WORTH_SAYING), options)
-    names = [named(policy), f"{named(claim.spread)} (as set)", *map(named, rivals[1:])]
-    table = table[["measure", *FIGURES]]
-    table.insert(0, "plan", np.repeat(names, len(_WORTH_SAYING)))
+    abouts = [quantity(claim, "claimed"), quantity(claim, "days")]
+    found = scores([claim.replace(spread=plan) for plan in (policy, *rivals)], abouts, options)
+    names = distinct([named(policy), f"{named(claim.spread)} (as set)", *map(named, rivals[1:])])
+    table = frame(
+        [
+            {"plan": name, "measure": about.name, "mean": value}
+            for name, values in zip(names, found.values, strict=True)
+            for about, value in zip(abouts, values, strict=True)
+        ]
+    )
 
     def draw(ax: "Axes") -> None:
         left, right = charts.panels(ax, 2)
@@ -52,10 +65,10 @@ def best_claim(model: Claim | Takeover, plans: Sequence[Any] | None, options: Op
         charts.bars(rows["days"], "plan", ax=right, title="Days until it succeeds or fails", xlabel="Mean days")
 
     return BestClaim(
-        _verdict(claim, search, table),
+        _verdict(claim, search, *found.values[:2]),
         table,
         draw,
-        [*claim.remarks(), *_how(claim, search, policy), *notes],
+        [*claim.remarks(), *_how(claim, search, policy), *found.notes],
         (table["measure"] == "claimed").tolist(),
         model=model.replace({parameter: policy}),
         settings={parameter: policy},
@@ -67,17 +80,15 @@ def _has_choices(search: Search) -> bool:
     return max(map(len, search.levels)) > 1 and search.claim.successes < search.claim.lv
 
 
-def _verdict(claim: Claim, search: Search, table: "pd.DataFrame") -> str:
-    chance, days, set_chance, set_days = (
-        Estimate(*row[FIGURES], row["measure"] == "claimed") for _, row in table.head(4).iterrows()
-    )
+def _verdict(claim: Claim, search: Search, best: list[Estimate], own: list[Estimate]) -> str:
+    (chance, days), (set_chance, set_days) = best, own
     if not _has_choices(search):
         return f"There is no Clout or Coin to ration here, so the chance to claim is {chance} however it is played."
     opening, as_set = f"With best play the chance to claim is {chance}", f"as set ({named(claim.spread)})"
-    if chance.low - set_chance.high > _WORTH_SAYING["claimed"]:
+    if chance.low - set_chance.high > _LEAST_CHANCE_GAIN * min(1, 10 * chance):
         return f"{opening}, against {set_chance} {as_set}."
-    if set_days.low - days.high > _WORTH_SAYING["days"]:
-        return f"{opening}, no clear gain on spending {as_set}, but it takes {days} days instead of {set_days}."
+    if set_days.low - days.high > _LEAST_DAYS_GAIN:
+        return f"{opening}, much the same {as_set}, but it takes {days} days on average instead of {set_days}."
     return f"{opening} in {days} days on average, no clear gain on spending {as_set}."
 
 

@@ -77,7 +77,7 @@ class _Given(Plan):
 
 @dataclass(frozen=True)
 class Search:
-    """The amounts of Clout and Coins that a purse may hold. A bid takes it from one of them to itself or a lower one."""
+    """The Clout and Coins that a purse may hold. A bid takes it from one of them to a lower one, or is nothing."""
 
     claim: Claim
     clout_step: int
@@ -92,7 +92,7 @@ class Search:
             if (search := cls(claim, step, max(1, claim.coins))).work <= MOST_WORK:
                 return search
         raise InputError(
-            f"LV {claim.lv} with a pool of {claim.pool} and {claim.clout} Clout has too many positions to work out best "
+            f"LV {claim.lv} with a pool of {claim.pool} and {claim.clout} Clout has too many positions for best "
             "play. Lower one of them, or rank fixed spreads with choices={'spread': [1, 2, 3]}."
         )
 

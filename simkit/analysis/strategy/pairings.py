@@ -56,8 +56,8 @@ def _usual_plans(model: Takeover) -> list[Any]:
 
 
 @cache
-def _with_picks(kind: type[Takeover]) -> Any:
-    class Paired(kind):  # type: ignore[valid-type,misc]
+def _with_picks(kind: type) -> Any:
+    class Paired(kind):  # type: ignore[misc]
         """Each side has already drawn from its mix. Pairs then differ only in numbers, so they run as one batch."""
 
         attacker_pick: int = param(1)

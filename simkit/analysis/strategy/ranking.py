@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 
 from simkit import charts
-from simkit.analysis.strategy.advice import FIGURES, BestPlay, figures, is_chance
-from simkit.batch.grid import grid_axes, grid_models
+from simkit.analysis.answer import frame, settings_text
+from simkit.analysis.quantities import beyond_noise, listed, quantity
+from simkit.analysis.strategy.advice import BestPlay, scores
+from simkit.analysis.variants import legal, names_of, parameter, usual_values
+from simkit.batch.grid import grid_axes
 from simkit.batch.options import Options
 from simkit.batch.paired import differences
-from simkit.errors import InputError, unknown
+from simkit.errors import InputError
 from simkit.model import Model
-from simkit.stats.estimate import Estimate
-from simkit.tables import spelt
 
 MOST_CHOICES = 2000
 _MOST_DRAWN = 20
-_MOST_NAMED = 3
+_MOST_VALUES = 40
 
 
 def no_choices(model: Model) -> InputError:
@@ -32,62 +33,60 @@ def no_choices(model: Model) -> InputError:
     )
 
 
-def _every_value(model: Model, name: str) -> Sequence[Any]:
-    known = model.parameters()
-    if name not in known:
-        raise unknown("parameter", name, known, f"for {type(model).__name__}")
-    parameter = known[name]
-    if parameter.choices:
-        return parameter.choices
-    low, high = parameter.usual or (parameter.low, parameter.high)
-    if parameter.kind != "int" or low is None or high is None:
-        raise InputError(f"{name} has no list of values to try. Give them, as in choices={{{name!r}: [...]}}.")
-    return range(int(low), int(high) + 1)
+def _values(model: Model, name: str) -> Sequence[Any]:
+    if values := usual_values(parameter(model, name), model.setting(name), _MOST_VALUES):
+        return values
+    raise InputError(f"{name} has no list of values to try. Give them, as in choices={{{name!r}: [...]}}.")
+
+
+def _ways(model: Model, choices: Any) -> tuple[list[dict[str, Any]], list[str]]:
+    """Every combination of the choices that the rules allow, and a note on those that they forbid."""
+    if not isinstance(choices, Mapping):
+        choices = dict.fromkeys(names_of(model, choices))
+    axes = grid_axes(model, {name: _values(model, name) if own is None else own for name, own in choices.items()})
+    ways = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    if len(ways) > MOST_CHOICES:
+        raise InputError(f"That is {len(ways):,} ways to play, and the limit is {MOST_CHOICES:,}. Try fewer values.")
+    forbidden = [way for way in ways if legal(model, way) is None]
+    if len(forbidden) == len(ways):
+        model.replace(ways[0])  # raises the rule's own message
+    notes = [f"The rules forbid {listed(map(settings_text, forbidden))}."] if forbidden else []
+    return [way for way in ways if way not in forbidden], notes
 
 
 def ranked(model: Model, measure: str | None, choices: Any, goal: str, options: Options) -> BestPlay:
-    import pandas as pd
+    about, (ways, notes) = quantity(model, measure), _ways(model, choices)
+    models = [model.replace(way) for way in ways]
+    found = scores(models, [about], options)
+    values = [value for (value,) in found.values]
+    if not np.isfinite(values).any():
+        raise InputError(f"{about.name!r} has no mean, as some games never get there. Ask about a condition instead.")
+    order = np.argsort(np.round(values, 9) * (-1 if goal == "max" else 1), kind="stable").tolist()
+    first, *rest = order
+    gaps = differences(models[first], [models[index] for index in rest], about.asked.measure, options) if rest else []
+    level = [True, *(np.isfinite(gap.change) and not beyond_noise(gap.change, len(gaps)) for gap in gaps)]
+    rows = zip(order, level, strict=True)
+    table = frame([{"play": settings_text(ways[at]), "best": bool(top), "mean": values[at]} for at, top in rows])
 
-    if not isinstance(choices, Mapping):
-        choices = dict.fromkeys(choices if isinstance(choices, list | tuple) else [choices])
-    axes = grid_axes(model, {name: _every_value(model, name) if own is None else own for name, own in choices.items()})
-    points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    if len(points) > MOST_CHOICES:
-        raise InputError(f"That is {len(points):,} ways to play, and the limit is {MOST_CHOICES:,}. Try fewer values.")
-    measure = measure or next(iter(model.measures()))
-    models = grid_models(model, axes)
-    found, notes = figures(models, [measure], options)
-    if not np.isfinite(found["mean"]).any():
-        raise InputError(
-            f"{measure!r} has no mean, since some games never get there. Ask for '{measure} <= 12' instead."
-        )
-    order = np.argsort(found["mean"].to_numpy().round(9) * (-1 if goal == "max" else 1), kind="stable")
-    best, chance = int(order[0]), is_chance(model, measure)
-    labels = [", ".join(f"{name}={spelt(value)}" for name, value in points[index].items()) for index in order]
-    gaps = differences(models[best], [models[index] for index in order[1:]], measure, options) if len(order) > 1 else []
-    level = [True, *(not gap.clear and bool(np.isfinite(gap.change)) for gap in gaps)]
-    table = pd.DataFrame({"play": labels, "best": level}).join(found[FIGURES].iloc[order].reset_index(drop=True))
-    top, bottom = (Estimate(*table[FIGURES].iloc[row], chance) for row in (0, -1))
-    equals = table["play"][table["best"]].tolist()
-    aim = f"{'highest' if goal == 'max' else 'lowest'} {'chance of' if chance else 'mean'} {measure}"
-    if len(equals) == len(table):
-        verdict = f"No way to play can be told apart from the others, of {len(table):,} tried: {measure} is {top}."
+    leader, *equals = table["play"][table["best"]]
+    if all(level):
+        verdict = f"No way to play stands out among the {len(ways):,} tried: {about.words} is {values[first]}."
     else:
-        others = " and ".join(
-            [*equals[1:_MOST_NAMED], *[f"{len(equals) - _MOST_NAMED} more"] * (len(equals) > _MOST_NAMED)]
+        tie = f" (it cannot be told apart from {listed(equals, 2)})" if equals else ""
+        verdict = (
+            f"Playing {leader} makes {about.words} {'highest' if goal == 'max' else 'lowest'}{tie}: "
+            f"{values[first]}, against {values[order[-1]]} for {table['play'].iloc[-1]}."
         )
-        tie = f" (it cannot be told apart from {others})" if others else ""
-        verdict = f"{labels[0]} gives the {aim}, {top}{tie}, against {bottom} for {labels[-1]}."
     words = {
-        "title": f"Ways to play, by the {aim}",
-        "xlabel": charts.measure_label(measure, model.measures().get(measure)),
+        "title": f"Ways to play, by {about.words}",
+        "xlabel": "Chance" if about.is_chance else f"Mean {about.name}",
     }
     return BestPlay(
         verdict,
         table,
-        lambda ax: charts.bars(table.head(_MOST_DRAWN), "play", percent=chance, ax=ax, **words),
-        [*models[best].remarks(), *notes, "Each choice is fixed for the whole game; one that adapts may do better."],
-        chance,
-        model=models[best],
-        settings=points[best],
+        lambda ax: charts.bars(table.head(_MOST_DRAWN), "play", percent=about.is_chance, ax=ax, **words),
+        [*models[first].remarks(), *notes, "Each choice holds for the whole game.", *found.notes],
+        about.is_chance,
+        model=models[first],
+        settings=ways[first],
     )

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit import charts
-from simkit.analysis.strategy.advice import FIGURES, BestPlay, figures
+from simkit.analysis.answer import frame
+from simkit.analysis.quantities import quantity
+from simkit.analysis.strategy.advice import BestPlay, Scores, distinct, scores
 from simkit.analysis.strategy.matrix import equilibrium, exploitability
 from simkit.analysis.strategy.pairings import SIDES, has_choices, menus, paired, shares_of
 from simkit.batch.options import Options
@@ -16,12 +18,14 @@ from simkit.batch.page import readable
 from simkit.games.territory import Takeover
 from simkit.games.territory.plans import named, read_plan
 from simkit.model import Array
-from simkit.stats.estimate import FINEST_CHANCE, Estimate, percent
+from simkit.stats.estimate import FINEST_CHANCE, Estimate, number, percent
 from simkit.tables import Table
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+
+_FIGURES = ["mean", "low", "high"]
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -44,71 +48,81 @@ class Equilibrium(BestPlay):
 
 
 def best_takeover(model: Takeover, plans: Sequence[Any] | None, options: Options) -> Equilibrium:
-    import pandas as pd
-
     offered = menus(model, plans)
-    names = [_distinct(list(map(named, own))) for own in offered]
-    found, notes = figures(paired(model, offered), ["taken"], options)
-    grids = mean, low, high = found[FIGURES].to_numpy().T.reshape(3, *map(len, offered))
+    names = [distinct(list(map(named, own))) for own in offered]
+    found = scores(paired(model, offered), [quantity(model, "taken")], options)
+    pairs = zip(product(*names), found.values, strict=True)
+    table = frame([{"attacker": first, "defender": second, "mean": value} for (first, second), (value,) in pairs])
+    grids = mean, low, high = table[_FIGURES].to_numpy().T.reshape(3, *map(len, offered))
+
     as_set = [
         np.array([shares_of(own).get(plan, 0) for plan in menu]) for own, menu in zip(model.plans, offered, strict=True)
     ]
     matters = low.max() - high.min() > FINEST_CHANCE
     shares = list(equilibrium(mean)) if matters else as_set
-    settings = {
-        f"{side}_spread": read_plan("plans", dict(zip(menu, own.tolist(), strict=True)))
+    best = {
+        side: read_plan("plans", dict(zip(menu, own.tolist(), strict=True)))
         for side, menu, own in zip(SIDES, offered, shares, strict=True)
         if matters and len(menu) > 1
     }
-    value, set_value = (Estimate(*(rows @ grids @ columns).clip(0, 1), True) for rows, columns in (shares, as_set))
-    gap, sampled = exploitability(high, low, *shares), bool(found["trials"].any())
-    table = pd.DataFrame(list(product(*names)), columns=list(SIDES)).join(found[FIGURES])
+    settings = {f"{side}_spread": plan for side, plan in best.items()}
+    value, set_value = (_chance(grids, *played) for played in (shares, as_set))
+    gap, set_gap = (exploitability(high, low, *played) for played in (shares, as_set))
+
     if matters:
-        uses = " and the ".join(
-            f"{name.removesuffix('_spread')} plays {named(plan)}" for name, plan in settings.items()
-        )
-        hedge = f" (as far as the dice tell: a better plan may gain up to {_points(gap)})" if sampled else ""
-        verdict = (
-            f"With best play the {uses}{hedge}: the territory is taken {value} of the time, against {set_value} as set."
-        )
-        bound = "at most " if sampled else ""
-        notes += [
-            f"Exploitability, what both sides together could gain by switching plans, is {bound}{_points(gap)} at this "
-            f"equilibrium and {bound}{_points(exploitability(high, low, *as_set))} as set.",
-            "To play it, set " + " ".join(f'{name}="{named(plan)}"' for name, plan in settings.items()),
-        ]
+        verdict, notes = _verdict(best, value, set_value, found.sampled and gap), _advice(settings, gap, set_gap, found)
     elif any(has_choices(model, side) for side in SIDES):
-        verdict = f"No plan can be told apart from another: the chance that the territory is taken is {value}."
+        verdict, notes = f"No plan can be told apart from another: the chance of taking the territory is {value}.", []
     else:
-        verdict = f"Neither side has Clout or Coins to ration, so the chance that the territory is taken is {value}."
-        notes.append("Give a side something to spend, as in attacker_clout=12 defender_clout=8.")
-    if mean.size > 1:
-        ranges = "; ".join(f"{side}: {', '.join(own)}" for side, own in zip(SIDES, names, strict=True))
-        ranges = ", ".join(names[0]) if names[0] == names[1] else ranges
-        notes.append(f"This ranges over these plans only, and one outside them may do better. Plans: {ranges}.")
-        notes.append("Each figure shown is the attacker's chance when that plan meets the rival's best response.")
+        verdict = f"Neither side has Clout or Coins to ration, so the chance of taking the territory is {value}."
+        notes = ["Give a side Clout or Coins that run out, as in attacker_clout=12 defender_clout=8."]
     return Equilibrium(
         verdict,
         table,
         lambda ax: _draw(ax, table, names[1], shares if matters else None),
-        [*model.remarks(), *notes],
+        [*model.remarks(), *notes, *_scope(names), *found.notes],
         True,
         model=model.replace(settings),
         settings=settings,
-        payoffs=pd.DataFrame(mean, *(pd.Index(own, name=side) for side, own in zip(SIDES, names, strict=True))),
+        payoffs=table.pivot(index="attacker", columns="defender", values="mean").loc[names[0], names[1]],
         responses=_responses(grids, names, shares),
         value=value,
         exploitability=gap,
     )
 
 
-def _distinct(names: list[str]) -> list[str]:
-    """Functions can share a name, as every lambda does."""
-    return [f"{name} {names[:at].count(name) + 1}" if names.count(name) > 1 else name for at, name in enumerate(names)]
+def _chance(grids: Array, rows: Array, columns: Array) -> Estimate:
+    value, low, high = (rows @ grids @ columns).clip(0, 1)
+    return Estimate(value, low, high, True)
+
+
+def _verdict(best: dict[str, Any], value: Estimate, set_value: Estimate, doubt: float) -> str:
+    plays = ", ".join(f"{side}: {named(plan)}" for side, plan in best.items())
+    hedge = f", though the sampling cannot rule out plans up to {_points(doubt)} better" if doubt else ""
+    return f"With best play ({plays}) the chance of taking the territory is {value}, against {set_value} as set{hedge}."
+
+
+def _advice(settings: dict[str, Any], gap: float, set_gap: float, found: Scores) -> list[str]:
+    bound = "at most " if found.sampled else ""
+    return [
+        "To play it, set " + " ".join(f'{name}="{named(plan)}"' for name, plan in settings.items()),
+        f"Exploitability, what the two sides could gain between them by switching plans, is {bound}{_points(gap)} "
+        f"at this equilibrium and {bound}{_points(set_gap)} as set.",
+    ]
+
+
+def _scope(names: list[list[str]]) -> list[str]:
+    if max(map(len, names)) == 1:
+        return []
+    return [
+        f"This ranges over the plans listed, {len(names[0])} for the attacker and {len(names[1])} for the defender; "
+        "a plan outside them may do better. Beside each stands the attacker's chance when it meets the rival's best "
+        "response. The chart and the CSV hold every pairing."
+    ]
 
 
 def _points(gap: float) -> str:
-    return "0 points" if gap < FINEST_CHANCE else f"{100 * gap:.2g} points" if gap < 0.1 else f"{100 * gap:.1f} points"
+    return f"{number(100 * gap if gap > FINEST_CHANCE else 0)} points"
 
 
 def _responses(grids: Array, names: list[list[str]], shares: list[Array]) -> "pd.DataFrame":
@@ -121,19 +135,19 @@ def _responses(grids: Array, names: list[list[str]], shares: list[Array]) -> "pd
         for plan, share, (mean, low, high) in zip(names[index], shares[index], own_grids.swapaxes(0, 1), strict=True):
             best = (sign * mean).round(9).argmin()
             level = np.count_nonzero((low <= high[best] + FINEST_CHANCE) & (high >= low[best] - FINEST_CHANCE)) - 1
-            response = names[1 - index][best] + (f" (or {level} more)" if level else "")
+            response = names[1 - index][best] + (f" (tied with {level} more)" if level else "")
             rows.append((side, plan, share, response, mean[best], low[best], high[best]))
-    return pd.DataFrame(rows, columns=["side", "plan", "share", "best response", *FIGURES])
+    return pd.DataFrame(rows, columns=["side", "plan", "share", "best response", *_FIGURES])
 
 
 def _draw(ax: "Axes", table: "pd.DataFrame", columns: list[str], shares: list[Array] | None) -> None:
     from matplotlib.patches import Rectangle
 
     # In points, so that the colours span the differences between plans and not all of 0 to 100%.
-    points = table.assign(**{name: (100 * table[name]).round(6) for name in FIGURES})
+    points = table.assign(**{name: (100 * table[name]).round(6) for name in _FIGURES})
     cells = [f"{value:.1f}" if 0.05 <= value < 99.95 else "<0.1" if value < 1 else ">99.9" for value in points["mean"]]
     title = "The attacker's chance (%) by plan" + ("; best play is boxed" if shares else "")
-    words = {"title": title, "xlabel": "Defender's plan", "ylabel": "Attacker's plan"}
+    words: dict[str, Any] = {"title": title, "xlabel": "Defender's plan", "ylabel": "Attacker's plan"}
     charts.heat_map(points, "defender", "attacker", cells=cells, colour_label="Chance taken (%)", ax=ax, **words)
     with charts.chart(ax):
         ax.set_xticks(range(len(columns)), columns, rotation=40, ha="right", rotation_mode="anchor", parse_math=False)

@@ -5,9 +5,19 @@ from os import PathLike
 from typing import Any
 
 from simkit.errors import InputError, unknown
-from simkit.model import param
+from simkit.model import Parameter, param
 
-CLOUT_SOURCES = ("social_merits", "mental_merits", "disciplines", "renown", "arcana", "contracts", "rites")
+CLOUT_SOURCES = (
+    "social_merits",
+    "mental_merits",
+    "disciplines",
+    "renown",
+    "arcana",
+    "contracts",
+    "rites",
+    "other_clout",
+)
+MOST_DOTS = 1000
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,12 @@ class Member:
     contracts: int = 0
     rites: int = 0
     coins: int = 0
+    other_clout: int = 0
+
+    def __post_init__(self) -> None:
+        for trait in ("attribute", "skill", *CLOUT_SOURCES, "coins"):
+            dots = Parameter(0, "", 0, MOST_DOTS).declared(f"{self.name}'s {trait}", int)
+            object.__setattr__(self, trait, dots.checked(getattr(self, trait)))
 
     @property
     def clout(self) -> int:
@@ -40,8 +56,8 @@ class Cadre:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "members", tuple(self.members))
-        if not self.members:
-            raise InputError("A Cadre needs at least one member.")
+        if not self.members or not all(isinstance(member, Member) for member in self.members):
+            raise InputError("A Cadre needs a list of at least one sk.Member. To read a roster, use Cadre.read(path).")
 
     @classmethod
     def read(cls, path: "str | PathLike[str] | Cadre") -> "Cadre":

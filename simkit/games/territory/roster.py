@@ -3,18 +3,19 @@
 import csv
 import io
 import re
+from collections import Counter
+from difflib import get_close_matches
 from os import PathLike
 
 from simkit.errors import InputError, unknown
 from simkit.files import read_text
-from simkit.games.territory.cadre import CLOUT_SOURCES, Member
+from simkit.games.territory.cadre import CLOUT_SOURCES, MOST_DOTS, Member
 
 MOST_MEMBERS = 1000
-MOST_DOTS = 1000
 _REQUIRED = ("attribute", "skill")
 _NUMBERS = (*_REQUIRED, *CLOUT_SOURCES, "coins")
-_NOTES = ("note", "comment", "player", "concept", "type", "splat", "template", "clan", "tribe", "role", "id")
-_TOTALS = ("total", "totals", "sum", "grand total", "mean", "average")
+_IGNORED = ("id", "no", "number", "age", "xp", "pool", "basepool", "dicepool", "total")
+_TOTALS = re.compile(r"((cadre|grand|sub) ?)?(totals?|sum)( clout)?:?|mean:?|average:?", re.IGNORECASE)
 _NOTHING = ("", "-", "–", "—", "n/a", "na", "none")
 Row = tuple[int, list[str]]
 
@@ -27,29 +28,31 @@ def _key(heading: str) -> str:
 
 _COLUMNS = {_key(column): column for column in _NUMBERS} | {"social": "social_merits", "mental": "mental_merits"}
 _COLUMNS |= dict.fromkeys(("name", "member", "character", "membername", "charactername"), "name")
+_COLUMNS |= dict.fromkeys(("clout", "cloutdice", "totalclout"), "clout")
 
 
 def read_members(path: str | PathLike[str]) -> tuple[Member, ...]:
-    (line, header), *rows = _table(path)
-    columns = _columns(header, f"{path}, line {line}")
-    members: list[Member] = []
+    (line, header), *below = _table(path)
+    rows = [(at, cells) for at, cells in below if cells != header and not _is_remark(cells)]
+    columns = _columns(header, [cells for _, cells in rows], f"{path}, line {line}")
+    listed: dict[str, dict[str, str]] = {}
     for line, cells in rows:
         where = f"{path}, line {line}"
-        named = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
-        is_remark = cells[0].startswith("#") and not any(cells[1:])
-        if not any(cells) or cells == header or is_remark or named.get("name", "").casefold().rstrip(":") in _TOTALS:
-            continue
         if any(cells[len(header) :]):
             raise InputError(
                 f"{where}: more cells than the header has. Put quotes around a name with a separator in it."
             )
-        numbers = {column: _number(named.get(column, ""), column, where) for column in _NUMBERS}
-        members.append(Member(named.get("name") or f"member {len(members) + 1}", **numbers))
-    if not 1 <= len(members) <= MOST_MEMBERS:
-        raise InputError(
-            f"{path} has {len(members):,} members. List 1 to {MOST_MEMBERS:,} under the header, one a row."
-        )
-    return tuple(members)
+        named = {column: cell for column, cell in zip(columns, cells + [""] * len(header), strict=False) if column}
+        if not _TOTALS.fullmatch(named.get("name") or cells[0]):
+            listed[where] = named
+    if not 1 <= len(listed) <= MOST_MEMBERS:
+        raise InputError(f"{path} has {len(listed):,} members. List 1 to {MOST_MEMBERS:,} under the header, one a row.")
+    names = _names(listed)
+    return tuple(_member(name, cells, where) for name, (where, cells) in zip(names, listed.items(), strict=True))
+
+
+def _is_remark(cells: list[str]) -> bool:
+    return not any(cells) or (cells[0].startswith(("#", "```")) and not any(map(_is_count, cells[1:])))
 
 
 def _table(path: str | PathLike[str]) -> list[Row]:
@@ -58,7 +61,7 @@ def _table(path: str | PathLike[str]) -> list[Row]:
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:
-            rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader if cells]
+            rows = [(reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader if cells]
         except csv.Error:
             continue
         for index, (_, cells) in enumerate(rows):
@@ -67,14 +70,20 @@ def _table(path: str | PathLike[str]) -> list[Row]:
     raise InputError(f"{path} has no header row. Start the roster with: name,{','.join(_NUMBERS)}")
 
 
-def _columns(header: list[str], where: str) -> list[str | None]:
+def _columns(header: list[str], rows: list[list[str]], where: str) -> list[str | None]:
+    """What each column holds. An unknown one is left out, unless it may be Clout under a wrong heading."""
     columns = [_COLUMNS.get(_key(heading)) for heading in header]
-    for heading, column in zip(header, columns, strict=True):
-        if column is None and _key(heading) and _key(heading) not in _NOTES and not heading.startswith("#"):
-            problem = unknown("column", heading, ("name", *_NUMBERS))
-            raise InputError(f"{where}: {problem} To have a column ignored, start its heading with #.")
+    for index, (heading, column) in enumerate(zip(header, columns, strict=True)):
         if column and columns.count(column) > 1:
             raise InputError(f"{where}: the column {column!r} appears twice. Keep one.")
+        if column or heading.startswith("#") or _key(heading) in _IGNORED or not (heading or index):
+            continue
+        counts = any(_is_count(cells[index]) for cells in rows if index < len(cells))
+        if counts or get_close_matches(_key(heading), map(_key, _NUMBERS), cutoff=0.8):
+            problem = (
+                unknown("column", heading, ("name", *_NUMBERS)) if heading else f"column {index + 1} has no heading."
+            )
+            raise InputError(f"{where}: {problem} To have a column ignored, start its heading with #.")
     for column in _REQUIRED:
         if column not in columns:
             raise InputError(
@@ -83,14 +92,48 @@ def _columns(header: list[str], where: str) -> list[str | None]:
     return columns
 
 
-def _number(cell: str, column: str, where: str) -> int:
-    if cell.casefold() in _NOTHING and column not in _REQUIRED:
-        return 0
+def _names(listed: dict[str, dict[str, str]]) -> list[str]:
+    """A name for each member, numbered where it repeats."""
+    any_named = any(cells.get("name") for cells in listed.values())
+    names, seen = [], Counter[str]()
+    for where, cells in listed.items():
+        if any_named and not cells["name"]:
+            raise InputError(f"{where}: the name is empty. Name the member, or write Total if the row adds others up.")
+        name = cells.get("name") or "member"
+        seen[name] += 1
+        names.append(name if any_named and seen[name] == 1 else f"{name} {seen[name]}")
+    return names
+
+
+def _member(name: str, cells: dict[str, str], where: str) -> Member:
+    numbers = {column: _number(cells.get(column, ""), column, where) for column in _NUMBERS}
+    stated, listed = _number(cells.get("clout", ""), "clout", where), sum(numbers[source] for source in CLOUT_SOURCES)
+    if not cells.keys() & CLOUT_SOURCES:
+        numbers["other_clout"] = stated
+    elif stated not in (0, listed, listed + numbers["coins"]):
+        raise InputError(
+            f"{where}: clout is {stated}, but its sources add up to {listed}. Correct it, or put the rest in a column "
+            "called other_clout."
+        )
+    return Member(name, **numbers)
+
+
+def _count(cell: str) -> float | None:
+    """Dots as on a character sheet, or a number. 1.000 and 1,000 could each be one or a thousand, so neither is."""
     if re.fullmatch("[•●○]+", cell):
         return len(cell.replace("○", ""))
-    whole = re.fullmatch(r"'?\+?(\d{1,4})(?:[.,]0{1,2})?", cell)
-    if not whole or int(whole[1]) > MOST_DOTS:
+    number = re.fullmatch(r"'?([-+]?\d+(?:[.,](?!\d{3}$)\d*)?(?:[eE][-+]?\d+)?)", cell)
+    return float(number[1].replace(",", ".")) if number else None
+
+
+def _is_count(cell: str) -> bool:
+    return _count(cell) is not None
+
+
+def _number(cell: str, column: str, where: str) -> int:
+    count = 0 if cell.casefold() in _NOTHING and column not in _REQUIRED else _count(cell)
+    if count is None or not 0 <= count <= MOST_DOTS or count % 1:
         raise InputError(
             f"{where}: {column} is {repr(cell) if cell else 'empty'}. Use a whole number from 0 to {MOST_DOTS:,}."
         )
-    return int(whole[1])
+    return int(count)

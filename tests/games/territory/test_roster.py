@@ -1,0 +1,112 @@
+"""Cadres, and their rosters as spreadsheets save them."""
+
+import pytest
+
+import simkit as sk
+from tests.support import ROOT
+
+SAMPLE = ROOT / "examples" / "cadre.csv"
+HEADER = "name,attribute,skill,rites,coins\n"
+PAIR = sk.Cadre([sk.Member("Ann Lee", 3, 2, rites=4, coins=1), sk.Member("Bo", 4, 4)])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def saved_and_read(text):
+        (tmp_path / "roster.csv").write_bytes(text.encode())
+        return sk.Cadre.read(tmp_path / "roster.csv")
+
+    return saved_and_read
+
+
+def test_the_sample_adds_up_every_source_of_clout():
+    cadre = sk.Cadre.read(SAMPLE)
+    assert (cadre.pool, cadre.clout, cadre.coins) == (6, 16, 2)
+    assert [member.clout for member in cadre.members] == [6, 4, 3, 3]
+
+
+def test_the_mean_is_rounded_up_once():
+    assert PAIR.pool == 7
+    assert sk.Cadre([sk.Member("a", 3, 2), sk.Member("b", 2, 3)]).pool == 5  # 6 if each trait were rounded
+
+
+def test_a_weak_member_lowers_the_pool():
+    assert PAIR.without("Ann Lee").pool == 8
+    with pytest.raises(sk.InputError, match="Did you mean 'Ann Lee'"):
+        PAIR.without("Anne Lee")
+
+
+def test_a_roster_gives_what_is_not_set():
+    claim = sk.Claim(roster=SAMPLE, coins=0)
+    assert (claim.pool, claim.clout, claim.coins) == (6, 16, 0)
+    assert claim.replace(roster=PAIR).pool == 7
+    by_roster = sk.Takeover(attacker_roster=str(SAMPLE), defender_roster=PAIR)
+    by_numbers = sk.Takeover(20, 6, 7, attacker_clout=16, attacker_coins=2, defender_clout=4, defender_coins=1)
+    assert sk.solve(by_roster).mean("taken") == sk.solve(by_numbers).mean("taken")
+    assert sk.Tenure(defender_roster=PAIR).defender_pool == 7
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + "Ann Lee,3,2,4,1\nBo,4,4,0,0",
+        "\ufeffName;Attribute;Skill;Rites;Coins\r\nAnn\xa0Lee;3,0;2;4;1\r\nBo;4;4;;\r\n",
+        "COINS\tRite dots\tSkills\tAttribute\tCharacter\n1\t●●●●○\t2\t3\tAnn Lee\n-\tn/a\t4\t4\tBo\n",
+        "Our Cadre,,,,\n,,,,\n" + HEADER + '"Ann Lee", 3.0 ,2E+00,+4,\'1\n\n# away,,,,\nBo,4,4\nTotal,7,6,4,1\n',
+        ",name,attribute,skill,rites,coins,Remarks,#Health,Pool,Clout\n0,Ann Lee,3,2,4,1,2nd in line,7,5,5\n1,Bo,4,4\n",
+    ],
+    ids=["plain", "european", "typed", "titled", "extra columns"],
+)
+def test_spreadsheet_forms_give_the_same_cadre(read, text):
+    assert read(text) == PAIR
+
+
+def test_clout_can_be_one_column(read):
+    assert read("name,attribute,skill,clout\nAnn,3,2,9\nBo,4,4,2\n").clout == 11
+
+
+def test_names_stay_text_and_repeats_are_numbered(read):
+    names = ["=1+1", "<script>", "a|b", "#1", "Ghoul", "Ghoul"]
+    cadre = read(HEADER + "".join(f"{name},1,1,0,0\n" for name in names))
+    assert [member.name for member in cadre.members] == [*names[:-1], "Ghoul 2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "no header row"),
+        (HEADER, "0 members"),
+        (HEADER + "x,1,1,0,0\n" * 1001, "1,001 members"),
+        ("name,attribute,rites\nAnn,3,1", "no 'skill' column"),
+        ("name,attribute,skill,renwon\nAnn,3,1,2", "Did you mean 'renown'"),
+        ("name,attribute,skill,gifts\nAnn,3,1,2", "Unknown column 'gifts'"),
+        ("name,attribute,skill,\nAnn,3,1,2", "column 4 has no heading"),
+        ("name,attribute,skill,Skill\nAnn,3,1,2", "appears twice"),
+        ("name,attribute,skill,rites,clout\nAnn,3,1,2,7", "clout is 7, but its sources add up to 2"),
+        (HEADER + "Ann,3,,0,0", "line 2: skill is empty"),
+        (HEADER + "Ann,3,2.5,0,0", "skill is '2.5'"),
+        (HEADER + "Ann,3,-1,0,0", "skill is '-1'"),
+        (HEADER + "Ann,3,2,1.000,0", "rites is '1.000'"),
+        (HEADER + "Ann,3,2,1e999,0", "rites is '1e999'"),
+        (HEADER + "Lee, Ann,3,2,4,1", "more cells than the header"),
+        (HEADER + "Ann,3,2,4,1\nBo,4,4,0,0\n,7,6,4,1", "line 4: the name is empty"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_doubtful_roster_is_refused_with_its_cause(read, text, words):
+    with pytest.raises(sk.InputError, match=words):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("build", "words"),
+    [
+        (lambda: sk.Claim(roster="nowhere.csv"), "Cannot read the roster"),
+        (lambda: sk.Claim(roster=3), "path of a CSV"),
+        (lambda: sk.Cadre("cadre.csv"), "Cadre.read"),
+        (lambda: sk.Member("Ann", -1, 2), "Ann's attribute"),
+    ],
+)
+def test_bad_cadres_are_refused(build, words):
+    with pytest.raises(sk.InputError, match=words):
+        build()
