@@ -26,6 +26,7 @@ _PUBLIC = {
     "games.towns": ("Acquisition", "Requisition", "Patronage", "Realm", "Recapture"),
     "games.lodges": ("Trait", "Lodge", "Hindrance"),
     "batch.result": ("Result",),
+    "batch.declaration": ("explain",),
     "batch.single": ("simulate", "solve", "run", "narrate"),
     "batch.sweep": ("sweep",),
     "views.finding": ("Finding",),
