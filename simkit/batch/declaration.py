@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from inspect import cleandoc
 
+from simkit.batch.options import checked_model
 from simkit.batch.page import Block, Page, Strong
 from simkit.engine.program import yes_no_measures
 from simkit.model import Model, Parameter
@@ -68,7 +69,9 @@ def measures_table(model: Model) -> Table:
     return Table(["measure", "kind", "meaning"], rows)
 
 
-def explanation(model: Model) -> Page:
+def explain(model: Model) -> Page:
+    """A model's parameters, rulings and measures, and where each rule comes from."""
+    model = checked_model(model)
     blocks: list[Block] = [Strong(type(model).__name__), *about(type(model))]
     blocks += [table for table in (parameters_table(model), rulings_table(model), measures_table(model)) if table.rows]
     return Page([*blocks, ORIGINS])

@@ -30,6 +30,7 @@ _HINTS = {
 }
 _executed: dict[str, str] = {}
 """The model files run so far: full path -> the path as the user wrote it."""
+_loads: list[str] = []
 
 
 def model_file(name: str) -> str | None:
@@ -71,6 +72,7 @@ def _execute(path: Path) -> ModuleType:
     module = ModuleType("simkit_model_" + re.sub(r"\W", "_", path.stem))
     module.__file__ = str(path.resolve())
     _executed[module.__file__] = str(path)
+    _loads.append(str(path))
     sys.modules[module.__name__] = module
     cloudpickle.register_pickle_by_value(module)  # workers cannot import it
     with blaming_rules(), redirect_stdout(sys.stderr):
@@ -81,6 +83,7 @@ def _execute(path: Path) -> ModuleType:
 @contextmanager
 def blaming_rules() -> Iterator[None]:
     """Turn an error that passed through a loaded model file into one message with that file and line."""
+    known = len(_loads)
     try:
         yield
     except Exception as error:
@@ -88,6 +91,11 @@ def blaming_rules() -> Iterator[None]:
         frames = _FRAME.findall("".join(traceback.format_exception(error)))
         theirs = [(_executed[file], line) for file, line in frames if file in _executed]
         meant = isinstance(error, InputError)
+        if not (theirs or meant or isinstance(error, OSError | MemoryError)) and _loads[known:]:
+            raise InputError(
+                f"{_loads[-1]}: its model cannot be played ({type(error).__name__}: {error}). "
+                "Check what start(), done() and measures() return."
+            ) from None
         if not theirs or (meant and (frames[-1][0] in _executed or str(error).startswith(theirs[-1][0]))):
             raise
         cause = error.msg if isinstance(error, SyntaxError) else str(error)

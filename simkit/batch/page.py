@@ -30,7 +30,7 @@ class Picture:
 Block = str | Table | Picture
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Page:
     """Text with line breaks in it is kept as it is; other text is a paragraph."""
 
@@ -65,6 +65,9 @@ class Page:
 
     def html(self) -> str:
         return f"<div>{''.join(map(_html, self.blocks))}</div>"
+
+    __repr__ = text
+    _repr_html_ = html
 
 
 def _html(block: Block) -> str:

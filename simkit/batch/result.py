@@ -101,9 +101,7 @@ class Result:
                 if self.exact
                 else f"held in none of {self._source.trials:,} trials"
             )
-            raise InputError(
-                f"{condition!r} {seen}, so nothing can be said given it. Check result.mean({condition!r}) first."
-            )
+            raise InputError(f"{condition!r} {seen}, so nothing can be said given it. Ask for its chance instead.")
         return found
 
     def prepare(self, measures: Iterable[str]) -> None:

@@ -12,7 +12,7 @@ from simkit.errors import InputError
 from simkit.model import Model, Parameter
 
 _NUMBER = r"[-+]?(?:\d{1,30}(?:\.\d{1,30})?|\.\d{1,30})"
-_RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?")
+_RANGE = re.compile(rf"({_NUMBER})\s*\.\.(?!\.)\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?")
 _BROKEN_RANGE = re.compile(r"[-+\d.:\s]*\.\.[-+\d.:\s]*")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})*,0\d\d(,\d{3})*")
 _TOKEN = re.compile(r""""[^"]*"|.""", re.DOTALL)

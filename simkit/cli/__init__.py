@@ -1,5 +1,7 @@
 """The command line. It parses, calls and prints; bad input exits 2 with one message."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -8,6 +10,10 @@ from collections.abc import Sequence
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit code."""
+    if arguments is None:
+        # Most of a short command is importing, which makes no garbage, and looking for it costs a tenth of the time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot spell is no reason to stop
     try:

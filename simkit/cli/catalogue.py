@@ -4,8 +4,9 @@ import inspect
 
 import typer
 
+import simkit as sk
 from simkit import views
-from simkit.batch.declaration import about, explanation, measures_table, parameters_table, rulings_table
+from simkit.batch.declaration import about, measures_table, parameters_table, rulings_table
 from simkit.cli.shared import Format, FormatOption, ModelName, Settings, one_model, show_page, show_table
 from simkit.games import MODEL_NAMES, model_class
 from simkit.tables import Table, json_text
@@ -36,7 +37,7 @@ def explain(model: ModelName, settings: Settings = None, form: FormatOption = Fo
         about_it = {"model": type(chosen).__name__, "about": about(type(chosen))}
         print(json_text(about_it | {name: table(chosen).records() for name, table in tables.items()}))
     else:
-        show_page(explanation(chosen), form)
+        show_page(sk.explain(chosen), form)
 
 
 def register(app: typer.Typer) -> None:

@@ -38,7 +38,7 @@ def _picture_path(path: str | None) -> str | None:
 
 ModelName = Annotated[str, typer.Argument(metavar="MODEL", help="One of `simkit models`, or yours: my_game.py:Heist.")]
 Settings = Annotated[
-    list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Parameters; see `simkit explain MODEL`.")
+    list[str] | None, typer.Argument(metavar="NAME=VALUE", help="Parameters; see `simkit explain MODEL`.")
 ]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the answer.")]
 PlotOption = Annotated[

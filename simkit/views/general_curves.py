@@ -18,7 +18,7 @@ from simkit.errors import InputError
 from simkit.model import Model
 from simkit.stats.estimate import Estimate
 from simkit.views.finding import Finding
-from simkit.views.general_single import Measures, figure_columns, first_number, names_of
+from simkit.views.general_single import Measures, figure_columns, names_of, one_measure
 from simkit.views.general_trends import trend_words
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def _by_turn(result: Result, name: str) -> "pd.DataFrame":
 def fan(model: Model, measure: str | None = None, **options: Any) -> Finding:
     """A measure turn by turn: its mean, median and spread. A game that has ended keeps its last value."""
     result = run(model, **options)
-    name, turn = measure or first_number(result), result.model.turn_name
+    name, turn = one_measure(result, measure), result.model.turn_name
     declared, words, is_chance = result.measures.get(name), meaning(name, result.measures), result.mean(name).is_chance
     if declared and declared.censored:
         raise InputError(f"{name!r} is the time of an event that may never come. Chart it with the survival view.")
@@ -54,7 +54,7 @@ def fan(model: Model, measure: str | None = None, **options: Any) -> Finding:
     table = table[["turn", "mean", "low", "high"]] if is_chance else table
     trend = trend_words(table.to_dict("list"), {"turn": turn}, is_chance, str)
     verdict = f"{words}: the {'chance' if is_chance else 'mean'} {trend}."
-    if not is_chance:
+    if not is_chance and len(result.chances(name)) > 1:
         low, high = (amount(result.quantile(name, share), declared, unit=share > 0.5) for share in (0.1, 0.9))
         verdict += f" At least 8 games in 10 end from {low} to {high}."
     labels: dict[str, Any] = {

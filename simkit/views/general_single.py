@@ -18,7 +18,10 @@ Measures = str | Sequence[str] | None
 
 def names_of(measures: Measures) -> list[str]:
     """One measure, several or none, as a list."""
-    return list(dict.fromkeys(measures)) if isinstance(measures, list | tuple) else [measures] if measures else []  # type: ignore[list-item]
+    names = measures if isinstance(measures, list | tuple) else [measures] if measures else []
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"A measure is a name or a condition, such as 'days <= 14', not {measures!r}.")
+    return list(dict.fromkeys(map(str, names)))
 
 
 def figure_columns(figure: Estimate) -> dict[str, float]:
@@ -30,8 +33,11 @@ def _result(model: Model, given: str | None, options: dict[str, Any]) -> Result:
     return result.given(given) if given else result
 
 
-def first_number(result: Result) -> str:
-    return next((name for name in result.measures if name not in result.yes_no), next(iter(result.measures)))
+def one_measure(result: Result, measure: str | None) -> str:
+    """The measure asked for, or else the first that is a number."""
+    if measure and not isinstance(measure, str):
+        raise InputError(f"This view shows one measure at a time, not {measure!r}. Name one.")
+    return measure or next((name for name in result.measures if name not in result.yes_no), next(iter(result.measures)))
 
 
 def summary(model: Model, measures: Measures = None, given: str | None = None, **options: Any) -> Finding:
@@ -58,7 +64,7 @@ def summary(model: Model, measures: Measures = None, given: str | None = None, *
 def distribution(model: Model, measure: str | None = None, given: str | None = None, **options: Any) -> Finding:
     """The chance of each value of a measure; by default the first that is a number."""
     result = _result(model, given, options)
-    name = measure or first_number(result)
+    name = one_measure(result, measure)
     answer, table = Answer(result, [name]), spread_table(result, name)
     return Finding(answer.verdict, table, lambda ax: draw_spread(result, name, table, ax), answer.notes(), percent=True)
 
@@ -71,12 +77,12 @@ def durations(
     `outcome` is a yes/no measure or a condition; by default the model's first yes/no measure.
     """
     result = _result(model, given, options)
-    timed = [name for name, declared in result.measures.items() if declared.duration or declared.censored]
+    timed = [name for name, declared in result.measures.items() if declared.duration]
     if not (measure or timed):
         raise InputError(
-            f"{type(result.model).__name__} has no duration. Name a measure, as in measure={first_number(result)!r}."
+            f"{type(result.model).__name__} has no duration. Name a measure, such as {one_measure(result, None)!r}."
         )
-    name = measure or timed[0]
+    name = one_measure(result, measure or timed[0])
     if outcome:
         result.given(outcome)  # refuses a number
     ways, answer = [way for way in endings(result, outcome) if way.happens], Answer(result, [name])
@@ -87,10 +93,7 @@ def durations(
         for way in ways
         if way.short != "unfinished"
     ]
-    verdict = capital("; ".join(parts) or f"{meaning(name, result.measures)}: {answer.timing(name)}") + "."
-    verdict = (
-        when(result.conditions, result.measures, verdict)
-        if answer.duration or len(result.chances(name)) > 1
-        else answer.verdict
-    )
+    said = "; ".join(parts) or answer.timing(name)
+    verdict = f"{capital(said)}." if parts and name in timed else f"{meaning(name, result.measures)}: {said}."
+    verdict = when(result.conditions, result.measures, verdict) if len(result.chances(name)) > 1 else answer.verdict
     return Finding(verdict, table, lambda ax: draw_spread(result, name, table, ax), answer.notes(), percent=True)
