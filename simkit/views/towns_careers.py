@@ -55,6 +55,8 @@ def influence_by_capture(model: Realm | Recapture, **options: Any) -> Finding:
         charts.fan(table, steps, ax=ax, title="Influence by capture", xlabel=xlabel, ylabel="Influence")
         for level, words in _cutoffs(game).items():
             charts.mark(ax, words, y=level)
+        for label in ax.texts:
+            label.set_bbox({"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1})
         ax.margins(y=0.08)
 
     return Finding(verdict + ".", table, draw, [*notes, *game.remarks()])
@@ -115,6 +117,7 @@ def career_stalls(model: Realm, **options: Any) -> Finding:
         career_ends(table, level, list(endings), ax=ax, title="Where careers stop", xlabel=xlabel)
         for cutoff, words in _cutoffs(model).items():
             charts.mark(ax, words, x=cutoff)
+        ax.set_xlim(right=max([ax.get_xlim()[1], *(cutoff + 20 for cutoff in _cutoffs(model))]))  # room for its label
 
     verdict = f"After {towns_in_words(model.offers)} on offer, {result.mean('stalled')} of careers have stalled"
     notes = [

@@ -33,9 +33,9 @@ def _repaired(model: Recapture, repairs: Mapping[str, Any]) -> dict[str, Recaptu
 
 
 def _break_even(model: Recapture, options: dict[str, Any]) -> tuple[Estimate, int]:
-    """What one honest capture earns, and the least `loss_cost` that surely takes as much back."""
+    """What one honest capture earns, and the least `loss_cost` that cancels what a further cycle can expect."""
     honest = run(model.replace(cycles=1), **options).mean("profit")
-    return honest, min(MOST_INFLUENCE, math.ceil(honest.high - FINEST_CHANCE))
+    return honest, min(MOST_INFLUENCE, math.ceil(honest.high * (1 - model.loss_chance) - FINEST_CHANCE))
 
 
 def scam_repairs(model: Recapture, loss_costs: Sequence[int] | None = None, **options: Any) -> Finding:
@@ -72,7 +72,7 @@ def scam_repairs(model: Recapture, loss_costs: Sequence[int] | None = None, **op
         verdict += "."
         if stopgaps := [name for name in ended if name in costs and costs[name] < fair_cost]:
             notes.append(
-                f"With {joined(stopgaps, 'or')} this scammer comes out behind, but a capture still earns more than "
+                f"With {joined(stopgaps, 'or')} this scammer comes out behind, but a cycle still earns more than "
                 "the loss costs. One with Influence to spare, who cannot drop under the town limit, would still profit."
             )
 

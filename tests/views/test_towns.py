@@ -92,7 +92,9 @@ def test_outside_a_town_the_table_has_no_levy():
     assert "A levy needs a town" in finding.notes[-1]
 
 
-@pytest.mark.parametrize(("values", "cost"), [({}, 6), ({"town": "urban"}, 11), ({"occupier_reward": 2}, 8)])
+@pytest.mark.parametrize(
+    ("values", "cost"), [({}, 6), ({"town": "urban"}, 11), ({"occupier_reward": 2}, 8), ({"loss_chance": 0.25}, 5)]
+)
 def test_the_smallest_cost_that_ends_the_scam_cancels_a_mean_capture(values, cost):
     assert f"ends it is loss_cost={cost}" in views.scam_repairs(sk.Recapture(**values)).verdict
 
