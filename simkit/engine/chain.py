@@ -126,7 +126,7 @@ class Chain:
             links.first, links.count = np.append(links.first, blank), np.append(links.count, blank)
         count = links.count.take(rows[0])
         if not count.all():
-            self._explore(phase, np.unique(rows[0][count == 0]))
+            self._explore(phase, added_up([rows[0][count == 0]], None)[0][0].astype(np.intp))
             count = links.count.take(rows[0])
         total = int(count.sum())
         self.budget.spend(_STEP_WORK + total * (1 + len(rows)))

@@ -1,7 +1,7 @@
 """One game, or several that differ only in numbers, in the form that the drivers run."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -12,7 +12,7 @@ import numpy as np
 from simkit.engine.grouping import distinct_rows
 from simkit.engine.stacking import differences, whole_type
 from simkit.errors import InputError
-from simkit.model import UNFINISHED, Array, Game, Model, Roll, State, Tally
+from simkit.model import UNFINISHED, Array, Game, Measure, Model, Roll, State, Tally
 from simkit.model.state import arrays, fields, tallies
 
 MOST_TURNS = 1_000_000
@@ -188,16 +188,18 @@ class _Spy:
         return getattr(self._state, name)
 
 
-def _measured(name: str, measure: Any, state: Any) -> Array:
+def _measured(name: str, measure: Measure, state: Any) -> Array:
     return np.asarray(measure.read(state) if measure.read else getattr(state, name))
 
 
 def yes_no_measures(game: Game) -> list[str]:
     """The names of the measures that are a yes or a no, in their declared order."""
-    program = Program(game)
+    program, measures = Program(game), game.measures()
+    if not (isinstance(measures, Mapping) and measures and all(isinstance(m, Measure) for m in measures.values())):
+        raise InputError("measures() must return at least one sk.Measure by name, as in {'heat': sk.Measure('Heat')}.")
     state = State({**program.opening().state, "turns": np.zeros(1, int)})
     with np.errstate(all="ignore"):
-        return [name for name, measure in game.measures().items() if _measured(name, measure, state).dtype == bool]
+        return [name for name, measure in measures.items() if _measured(name, measure, state).dtype == bool]
 
 
 def _refuse_runaways(state: State) -> None:
