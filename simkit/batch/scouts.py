@@ -18,9 +18,14 @@ SHARE_OF_WORK = 0.5  # a scout is mostly the smaller problem, so it must fit wit
 
 
 def needs_scouts(model: Model) -> bool:
-    """Not if the game's author has said what is worth solving, as simkit's own games do."""
+    """Not for the usual values of a game whose author has said what is worth solving, as simkit's own games do."""
     kind = type(model)
-    return kind.solve_effort is Model.solve_effort and not kind.__module__.startswith("simkit.")
+    if kind.solve_effort is Model.solve_effort and not kind.__module__.startswith("simkit."):
+        return True
+    return any(
+        (usual := kind._declared[name].usual) and type(value) in (int, float) and value > usual[1]
+        for name, value in model._given.items()
+    )
 
 
 def scouts_for(models: Sequence[Model], points: list[int], spacing: float) -> tuple[list[Model], dict[int, int]]:
