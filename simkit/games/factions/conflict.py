@@ -7,47 +7,78 @@ import numpy as np
 from simkit.games.factions import telling
 from simkit.games.factions.board import Board
 from simkit.games.factions.combat import opposed
+from simkit.games.factions.diplomacy import both_sides
 from simkit.games.factions.land import land_of, resources_of
-from simkit.games.factions.lanes import either, masked, one_at_random, one_of_the_best, picked, some
+from simkit.games.factions.lanes import either, masked, narrowest, one_at_random, one_of_the_best, picked, some
 from simkit.model import Array, Roll, State
 
-_FEW_TRIALS = 1000
-_WORTH_GATHERING = 4  # copying a trial out and back costs about as much as this many idle passes over it
+ROUTS = {
+    "defending": "Factions routed by an attack on them",
+    "attacking": "Factions routed by their own attack",
+    "fleeing": "Factions routed by fleeing their last land",
+}
+_FOUGHT_OVER = ("pending", "strength", "owner", "resources", "empty")
+_FEW_TRIALS = 500
+_WORTH_GATHERING = 3  # copying a trial out and back costs about as much as this many idle passes over it
+
+
+def field_of(board: Board, s: State) -> State:
+    """The part of the state that actions touch, shared with `s`, and a blank record of what they do this round."""
+    shared = {name: array for name, array in vars(s).items() if name in _FOUGHT_OVER}
+    counts = {"fights": (), "flights": (), "routs": (len(ROUTS),), "changes": (len(board.nodes),)}
+    record = {
+        name: np.zeros((*shape, s.strength.shape[-1]), narrowest(len(board.actor))) for name, shape in counts.items()
+    }
+    return State({**shared, **record, "busy": np.zeros(s.strength.shape, bool)})
 
 
 def play_pending(board: Board, s: State, roll: Roll, step: int = 1) -> None:
     """Empty every trial's queue. Trials with nothing pending pass through an action unchanged."""
-    while count := np.count_nonzero(waiting := some(s.pending)):
+    while count := np.count_nonzero(waiting := _waiting(board, s, roll)):
         if roll.size > max(_FEW_TRIALS, _WORTH_GATHERING * count):
             rows = waiting.nonzero()[0]
             part = s.only(rows)
             play_pending(board, part, roll.only(rows), step)
             s.put(rows, part)
-            return
-        Action(board, s, roll, step, waiting).play()
+            break
+        s.pending &= waiting
+        Action(board, s, roll, step).play()
         step += 1
+    s.pending.fill(False)
+
+
+def _waiting(board: Board, s: State, roll: Roll) -> Array:
+    """The trials whose queue can still change something. Stand-offs alone cannot, and only a narration tells them."""
+    if board.rules.equal == "attack" or roll.watched:
+        return some(s.pending)
+    strength = both_sides(board, s.strength)
+    between_factions = s.pending[: len(board.approaches)].reshape(strength.shape)
+    waiting = some(some(between_factions) & (strength[0] != strength[1]))
+    return waiting | some(s.pending[len(board.approaches) :]) if board.has_neutral else waiting
 
 
 class Action:
     """Each trial's next action: `actor` toward `other`, at the Strengths and borders that they have by now."""
 
-    def __init__(self, board: Board, s: State, roll: Roll, step: int, waiting: Array) -> None:
+    def __init__(self, board: Board, s: State, roll: Roll, step: int) -> None:
         self.board, self.rules, self.s, self.roll = board, board.rules, s, roll
         self.suffix = f" #{step}" if step > 1 else ""
         chosen = one_at_random(s.pending, roll, f"next action{self.suffix}")
-        s.pending ^= chosen
         self.actor, self.other = picked(chosen, board.actor), picked(chosen, board.other)
         self.is_actor, self.is_other = board.faction == self.actor, board.faction == self.other
         self.ours, self.theirs = picked(self.is_actor, s.strength), picked(self.is_other, s.strength)
 
-        standing = waiting & (self.ours > 0) & (self.theirs > 0)
-        self.attacks, self.flees = standing & self._dares(), standing & (self.ours < self.theirs)
-        self.on_neutral: Any = waiting & (self.other == board.neutral) if board.has_neutral else False
+        self.attacks, self.flees = (
+            (self.actor != self.other) & (self.theirs > 0) & self._dares(),
+            self.ours < self.theirs,
+        )
+        self.on_neutral: Any = self.other == board.neutral if board.has_neutral else False
         self.hires = some(chosen[-board.neutral :]) if board.has_neutral else None
+        s.pending ^= chosen
         self.walks_in: Any = False
         self.node: Any = None
         self.resources: Any = None
-        self.defence = np.zeros_like(self.ours)
+        self.defence: Any = 0
 
     def _dares(self) -> Array:
         return self.ours >= self.theirs if self.rules.equal == "attack" else self.ours > self.theirs
@@ -67,7 +98,8 @@ class Action:
             ours = self._move_border(captured, ours)
         s.strength += masked(self.is_actor, ours - self.ours) + masked(self.is_other, theirs - self.theirs)
         s.busy |= (self.is_actor & (self.attacks | self.flees)) | (self.is_other & self.attacks)
-        s.add(fights=self.attacks, flights=self.flees)
+        s.fights += self.attacks.view(np.int8)
+        s.flights += self.flees.view(np.int8)
         if self.roll.watched:
             telling.outcome(self, margin, ours, theirs, captured)
 
@@ -114,9 +146,8 @@ class Action:
         roll = self.roll.only(rows)
         if self.board.monsters:
             owners, bands = np.array([self.actor, self.other]), np.array([self.ours, self.theirs])
-            margin[rows] = self.board.monsters.margin(
-                roll, self.suffix, owners[:, rows], bands[:, rows], self.defence[rows]
-            )
+            defence = self.defence[rows] if self.board.nodes else 0
+            margin[rows] = self.board.monsters.margin(roll, self.suffix, owners[:, rows], bands[:, rows], defence)
             return margin
         margin[rows] = roll(f"combat{self.suffix}", opposed(self.rules.combat_dice))
         return margin + masked(self.attacks, self.ours - self.theirs - self.defence)
@@ -131,17 +162,18 @@ class Action:
         return either(self.flees, np.minimum(ours, left).astype(ours.dtype, copy=False), ours)
 
     def _rout(self, defender: Array, spent: Array) -> None:
-        """A faction at Strength 0 is out for good, and its land goes as the ruling says."""
+        """A faction at Strength 0 is out for good: its actions lapse, and its land goes as the ruling says."""
         attacker, runaway = self.attacks & spent, self.flees & spent
         routed = defender | attacker | runaway
         if not np.count_nonzero(routed):
             return
-        self.s.add(routs=np.array([defender, attacker, runaway]))
-        loser = either(defender, self.other, self.actor)
+        self.s.routs += np.array([defender, attacker, runaway]).view(np.int8)
+        loser = either(routed, either(defender, self.other, self.actor), np.int8(-1))
+        self.s.pending &= (self.board.actor != loser) & (self.board.other != loser)
         if self.roll.watched:
             telling.rout(self, loser)
         if self.board.nodes:
-            land = (self.s.owner == loser) & routed
+            land = self.s.owner == loser
             absorbed = self.rules.routed == "absorbed"
             self._hand_over(land, self.actor + self.other - loser if absorbed else self.board.neutral)
             if self.rules.routed == "destroyed":
@@ -149,6 +181,6 @@ class Action:
 
     def _hand_over(self, nodes: Array, heir: Any) -> None:
         self.s.owner += masked(nodes, heir - self.s.owner)
-        self.s.add(changes=nodes.view(np.int8))
+        self.s.changes += nodes.view(np.int8)
         if self.rules.routed == "destroyed":
             self.s.empty &= ~nodes

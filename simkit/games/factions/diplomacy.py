@@ -15,7 +15,7 @@ def bordering(board: Board, s: State) -> Array:
     return (s.neighbours.take(board.approacher[:half], axis=0) & board.approached_flag[:half]) != 0
 
 
-def _both_sides(board: Board, values: Array) -> Array:
+def both_sides(board: Board, values: Array) -> Array:
     """From values by faction to the approaching side's, by direction and pair."""
     return values.take(board.approacher, axis=0).reshape(2, len(board.approaches) // 2, -1)
 
@@ -34,7 +34,7 @@ def roll_actions(board: Board, s: State, roll: Roll) -> None:
         )
 
     borders = bordering(board, s)
-    results = _both_sides(board, rolled)
+    results = both_sides(board, rolled)
     results += banded(s.bond, rules.bond_bands, rules.bond_modifiers)
     threaten, _, trade, hire = rules.action_bands
     pending = [*((results < threaten) & borders)]
@@ -83,8 +83,8 @@ def in_stalemate(board: Board, s: State) -> Array:
     """
     uneasy = some(s.bond < board.safe_bond) & bordering(board, s)
     if board.rules.equal == "standoff":
-        strength, support = (_both_sides(board, field) for field in (s.strength, s.support))
+        strength, support = (both_sides(board, field) for field in (s.strength, s.support))
         unequal = (strength[0] != strength[1]) | (support[0] != support[1])
-        uneasy &= unequal | some(_both_sides(board, s.support < board.most_strength)) if board.trades else unequal
+        uneasy &= unequal | some(both_sides(board, s.support < board.most_strength)) if board.trades else unequal
     calm = ~some(uneasy) & (counted(s.strength > 0) > 1)
     return calm & ~some(beside_neutral(board, s)) if board.has_neutral else calm

@@ -6,6 +6,8 @@ from simkit.games.factions.board import Board
 from simkit.games.factions.lanes import counted, masked, some
 from simkit.model import Array, State
 
+_WORTH_GATHERING = 3
+
 
 def resources_of(board: Board, s: State) -> Array:
     """By node. Only trade makes them differ between trials."""
@@ -19,7 +21,7 @@ def land_of(board: Board, held: Array, resources: Array) -> Array:
 
 def around(board: Board, owner: Array) -> Array:
     """By node: the flags of those who hold a node linked to it."""
-    flags = np.left_shift(board.flag[0], owner)
+    flags = np.left_shift(board.flag[0, 0], owner)
     return board.over_sides(np.bitwise_or, flags.take(board.far, axis=0))
 
 
@@ -29,8 +31,8 @@ def surveyed(board: Board, owner: Array, resources: Array) -> tuple[Array, Array
     for faction in range(board.neutral):
         held = owner == faction
         neighbours.append(np.bitwise_or.reduce(masked(held, beside)))
-        land.append(land_of(board, held, resources))
-    return np.array(neighbours), np.minimum(land, board.most_strength)
+        land.append(land_of(board, held, resources).clip(board.small.type(0), board.most_strength[faction, 0]))
+    return np.array(neighbours), np.array(land)
 
 
 def surveyed_without_nodes(board: Board, strength: Array) -> tuple[Array, Array]:
@@ -53,15 +55,18 @@ def pieces(board: Board, owner: Array) -> Array:
     return np.array([counted(heads & (owner == faction)) for faction in range(board.neutral)])
 
 
-def resurvey(board: Board, s: State, changed: Array, pieces_at_start: Array | None = None) -> None:
-    """Bring up to date the trials whose land has changed. Given `pieces_at_start`, look for split territories too."""
-    rows = changed.nonzero()[0]
-    if not len(rows):
-        return
-    owner = s.owner.take(rows, axis=-1)
-    resources = s.resources.take(rows, axis=-1) if board.trades else board.resources
-    for field, values in zip((s.neighbours, s.support), surveyed(board, owner, resources), strict=True):
-        for faction, theirs in zip(field, values.astype(field.dtype), strict=True):
-            faction[rows] = theirs
-    if pieces_at_start is not None and len(whole := (~s.split.take(rows)).nonzero()[0]):
-        s.split[rows.take(whole)] = some(pieces(board, owner.take(whole, axis=-1)) > pieces_at_start)
+def resurvey(board: Board, s: State, changed: Array) -> None:
+    """Bring neighbours and support up to date, in the trials whose land has changed."""
+    if (count := np.count_nonzero(changed)) * _WORTH_GATHERING > len(changed):
+        s.neighbours, s.support = surveyed(board, s.owner, resources_of(board, s))
+    elif count:
+        rows = changed.nonzero()[0]
+        resources = s.resources.take(rows, axis=-1) if board.trades else board.resources
+        s.neighbours[:, rows], s.support[:, rows] = surveyed(board, s.owner.take(rows, axis=-1), resources)
+
+
+def note_splits(board: Board, s: State, changed: Array, pieces_at_start: Array) -> None:
+    """Mark the trials in which the war goes on with some faction's land in more pieces than it began."""
+    rows = (changed & ~s.split & (counted(s.strength > 0) > 1)).nonzero()[0]
+    if len(rows):
+        s.split[rows] = some(pieces(board, s.owner.take(rows, axis=-1)) > pieces_at_start)

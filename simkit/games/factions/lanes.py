@@ -4,12 +4,15 @@ These use arithmetic on narrow integers, which NumPy runs many times faster than
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from simkit.dice import d
 from simkit.model import Array, Roll
+
+_FEW_TRIALS = 200
 
 
 def narrowest(bound: int) -> np.dtype[Any]:
@@ -22,7 +25,7 @@ def masked(mask: Array, values: Any) -> Array:
     return mask.view(np.int8) * values
 
 
-def either(mask: Array, yes: Any, no: Array) -> Array:
+def either(mask: Array, yes: Any, no: Any) -> Array:
     return no + masked(mask, yes - no)
 
 
@@ -52,16 +55,18 @@ def banded(values: Array, bands: Sequence[int], entries: Sequence[int]) -> Array
 
 def one_at_random(marks: Array, roll: Roll, label: str) -> Array:
     """Keep one of each trial's marks, all being equally likely."""
-    count = counted(marks)
+    count = np.add.reduce(marks.view(np.uint8), dtype=np.min_scalar_type(len(marks)))
     several = (count > 1).nonzero()[0]
     if not len(several):
-        return marks.copy()
-    wanted = np.ones_like(count)
-    wanted[several] = roll.only(several)(label, d(count.take(several)))
-    place, reach = marks.astype(count.dtype), 1
-    while reach < len(marks):  # a running total by doubling, as cumsum is slow down the columns
-        place[reach:] = place[reach:] + place[:-reach]
-        reach *= 2
+        return marks
+    wanted = np.ones(len(count), count.dtype)
+    wanted[several] = roll.only(several)(label, d(count.take(several), 1))
+    place = marks.astype(count.dtype)
+    if len(count) < _FEW_TRIALS:
+        place.cumsum(axis=0, out=place)
+    else:  # cumsum is slow down the columns
+        for before, line in pairwise(place):
+            line += before
     return marks & (place == wanted)
 
 

@@ -5,15 +5,10 @@ from functools import partial
 import numpy as np
 
 from simkit.games.factions.board import Board
+from simkit.games.factions.conflict import ROUTS
 from simkit.games.factions.diplomacy import in_stalemate
 from simkit.games.factions.lanes import counted, either, some
 from simkit.model import NEVER, Array, Measure, State
-
-ROUTS = {
-    "defending": "Factions routed by an attack on them",
-    "attacking": "Factions routed by their own attack",
-    "fleeing": "Factions routed by fleeing their last land",
-}
 
 
 def _left(s: State) -> Array:
@@ -69,7 +64,7 @@ def war_measures(board: Board) -> dict[str, Measure]:
     for index, (cause, words) in enumerate(ROUTS.items()):
         measures[f"routs.{cause}"] = Measure(words, partial(_entry, "routs", index), "factions")
     if board.nodes:
-        measures["split"] = Measure("Some round ends with a faction's land in more pieces than it began")
+        measures["split"] = Measure("During the war, some faction's land is split")
         measures["changes"] = Measure("Times that any node changes hands", lambda s: s.changes.sum(axis=0), "times")
     for name, index in sorted((node.name, index) for index, node in enumerate(board.nodes)):
         read = partial(_entry, "changes", index)

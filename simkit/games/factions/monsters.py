@@ -46,7 +46,7 @@ class Monsters:
                 "Use smaller damage dice."
             )
 
-    def margin(self, roll: Roll, suffix: str, owners: Array, bands: Array, defence: Array) -> Array:
+    def margin(self, roll: Roll, suffix: str, owners: Array, bands: Array, defence: Any) -> Array:
         """Fight it out. `owners` and `bands` hold the attacker's row, then the defender's."""
         needed = self._armour.take(owners[::-1]) - self._hit_dice.take(owners)
         needed[1] -= defence

@@ -41,7 +41,7 @@ def intent(action: "Action") -> None:
     ours, theirs = f"{actor} (Strength {action.ours[0]})", f"{other} (Strength {action.theirs[0]})"
     node = _nodes(board, action.node[:, 0]) if board.nodes else ""
     if action.attacks[0]:
-        defence = f", defence {action.defence[0]:+}" if action.defence[0] else ""
+        defence = f", defence {action.defence[0]:+}" if node and action.defence[0] else ""
         text = f"{ours} attacks {theirs}" + (f" for {node} (resources {action.resources[0]}{defence})" if node else "")
     elif action.flees[0]:
         text = f"{ours} flees from {theirs}" + (f", abandoning {node}" if node else "")

@@ -8,11 +8,11 @@ import numpy as np
 
 from simkit.games.factions import telling
 from simkit.games.factions.board import Board
-from simkit.games.factions.conflict import play_pending
+from simkit.games.factions.conflict import ROUTS, field_of, play_pending
 from simkit.games.factions.diplomacy import in_stalemate, roll_actions
-from simkit.games.factions.land import pieces, resurvey, surveyed, surveyed_without_nodes
+from simkit.games.factions.land import note_splits, pieces, resurvey, surveyed, surveyed_without_nodes
 from simkit.games.factions.lanes import counted, masked, narrowest, some
-from simkit.games.factions.measures import ROUTS, war_measures
+from simkit.games.factions.measures import war_measures
 from simkit.games.factions.settings import WarSettings
 from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally
 
@@ -40,7 +40,7 @@ class War(WarSettings):
     def start(self) -> Mapping[str, Any]:
         board = self.board
         strength = np.array([[faction.strength] for faction in board.factions], board.small)
-        events = narrowest(self.rounds * len(board.actor) * 2)
+        events = narrowest(self.rounds * len(board.actor))
         land: dict[str, Any] = {}
         if board.nodes:
             neighbours, support = surveyed(board, self._owners, board.resources)
@@ -57,7 +57,6 @@ class War(WarSettings):
             "neighbours": neighbours[:, 0],
             "support": support[:, 0].astype(board.small),
             "pending": np.zeros(len(board.actor), bool),
-            "busy": np.zeros(len(strength), bool),
             "fights": Tally(events.type(0)),
             "flights": Tally(events.type(0)),
             "routs": Tally(np.zeros(len(ROUTS), np.int8)),
@@ -84,25 +83,26 @@ class War(WarSettings):
         return np.array(values, board.small).reshape(2, -1)[: 1 + self.stances]
 
     def phases(self) -> Sequence[Phase]:
-        return self.talk, self.fight, self.recover
+        return self.talk, self.fight
 
     def talk(self, s: State, roll: Roll) -> None:
         s.add(rounds_unrouted=~some(s.strength == 0))
         roll_actions(self.board, s, roll)
 
     def fight(self, s: State, roll: Roll) -> None:
-        if not self.board.nodes:
-            play_pending(self.board, s, roll)
-            s.neighbours, s.support = surveyed_without_nodes(self.board, s.strength)
-            return
-        before = s.owner.copy()
-        play_pending(self.board, s, roll)
-        resurvey(self.board, s, some(s.owner != before), self._pieces_at_start)
-
-    def recover(self, s: State, roll: Roll) -> None:
-        """Whoever neither fought nor fled regains Strength, as far as its land supports. The routed have none."""
-        s.strength = np.minimum(s.strength + masked(~s.busy, self.board.small.type(self.recovery)), s.support)
-        s.busy = False
+        board, field = self.board, field_of(self.board, s)
+        play_pending(board, field, roll)
+        s.add(fights=field.fights, flights=field.flights, routs=field.routs)
+        if board.nodes:
+            s.add(changes=field.changes)
+            moved = np.bitwise_or.reduce(field.changes) != 0
+            resurvey(board, s, moved)
+            note_splits(board, s, moved, self._pieces_at_start)
+        else:
+            s.neighbours, s.support = surveyed_without_nodes(board, s.strength)
+        # Whoever neither fought nor fled recovers, as far as its land supports. The routed have no support.
+        s.strength += masked(~field.busy, board.small.type(self.recovery))
+        np.minimum(s.strength, s.support, out=s.strength)
 
     def done(self, s: State) -> Any:
         return (counted(s.strength > 0) < 2) | self._frozen(s)
@@ -130,7 +130,9 @@ class War(WarSettings):
         return war_measures(self.board)
 
     def remarks(self) -> Sequence[str]:
-        stuck = "Nobody can ever fight: all neighbours are firm friends, or equals who stand off (see the ruling equal)."
+        stuck = (
+            "Nobody can ever fight: all neighbours are firm friends, or equals who stand off (see the ruling equal)."
+        )
         return [*super().remarks(), *([stuck] if in_stalemate(self.board, _one_trial(self.start()))[0] else ())]
 
     def describe(self, s: State) -> str:
