@@ -35,7 +35,6 @@ def report(
 ) -> None:
     """Write reports/NAME/ for each experiments/NAME.toml."""
     from simkit.reports.answers import compute
-    from simkit.reports.checking import Checked
     from simkit.reports.experiment import read_experiment
     from simkit.reports.folders import INDEX, places
     from simkit.reports.outcomes import unmet_table
@@ -48,7 +47,7 @@ def report(
     for place, experiment in experiments.items():
         answer = compute(experiment, workers=options.workers, store=options.store, scheduler=options.scheduler)
         write_report(answer, place)
-        unmet = unmet_table([Checked(place.report.name, judgements=answer.judgements)])
+        unmet = unmet_table(answer.judgements)
         show_page(Page([f"{place.report / INDEX}: {answer.verdict}", unmet if unmet.rows else ""]))
 
 

@@ -18,6 +18,7 @@ from simkit.tables import Table, spelt
 _RELATIVE_NOISE = 2 * 10.0 ** (1 - DIGITS)  # noise can tip the last digit that a CSV keeps
 _DECIMAL = re.compile(r"(\d+\.\d+)")
 _ABSENT = "(absent)"
+_SELF_EVIDENT = ("measure", "statistic", "expectation", "curve", "reading")
 _EXCERPT = 48
 
 
@@ -43,7 +44,7 @@ def moved_figures(committed: str, fresh: Table) -> list[Difference]:
     order = [*range(len(labels), len(head)), *labels]
     found = []
     for key, row in (old | new).items():
-        label = ", ".join(row[i] if head[i] in ("measure", "expectation") else f"{head[i]}={row[i]}" for i in labels)
+        label = ", ".join(row[i] if head[i] in _SELF_EVIDENT else f"{head[i]}={row[i]}" for i in labels if row[i])
         if key not in old or key not in new:
             found.append(Difference(label, "a row", _ABSENT) if key in old else Difference(label, _ABSENT, "a row"))
         elif moved := [i for i in order if not _same_cell(old[key][i], row[i])]:
@@ -51,7 +52,14 @@ def moved_figures(committed: str, fresh: Table) -> list[Difference]:
             change = _number(now) - _number(was)
             where = label if column == "mean" and label else f"{label} ({column})".strip()
             found.append(Difference(where, was, now, None if math.isnan(change) else change))
-    return sorted(found, key=lambda difference: -abs(difference.change or 0))
+    return sorted(found, key=_size, reverse=True)
+
+
+def _size(difference: Difference) -> float:
+    """As a share of the figure, unless that is a chance, so that days do not crowd chances out of a short table."""
+    if difference.change is None:
+        return 0
+    return abs(difference.change) / max(1, min(abs(float(difference.committed)), abs(float(difference.now))))
 
 
 def _by_name(rows: Sequence[list[str]], naming: Sequence[int]) -> dict[tuple[Any, ...], list[str]]:

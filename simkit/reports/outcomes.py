@@ -6,54 +6,56 @@ from xml.etree import ElementTree
 
 from simkit.batch.page import Block, Page
 from simkit.reports.checking import Checked
+from simkit.reports.differences import Difference
+from simkit.reports.expectations import Judgement
 from simkit.reports.wording import tally
 from simkit.tables import Table, printable
 
 _MOST_ROWS_A_FILE = 6
 _MOST_ROWS_IN_XML = 200
-_WIDEST_CELL = 70
+_WIDEST_CELL = 80
 _ADVICE = {
-    "moved": "If the change is meant, run simkit report and commit the result.",
-    "stale": "A stale report was made from another experiment or other rules. Run simkit report and commit the result.",
-    "missing": "Run simkit report to write what is missing, and commit it.",
+    **dict.fromkeys(("moved", "stale", "missing"), "If this is meant, run simkit report and commit the result."),
     "edited": "An edited file is not as simkit wrote it. Change the experiment instead, and run simkit report.",
     "orphaned": "An orphaned report has lost its experiment. Delete its folder, then run simkit report.",
 }
 _XML_TAGS = {"fail": "failure", "too close to call": "skipped"}
 
 
-def problem_table(results: Sequence[Checked], most_a_file: int) -> Table:
+def problem_table(result: Checked, most_a_file: int) -> Table:
+    groups: dict[tuple[str, str], list[Difference]] = {}
+    for problem in result.problems:
+        groups.setdefault((problem.kind, problem.file), []).append(problem.difference)
     rows = []
-    for result in results:
-        totals, shown = Counter((p.kind, p.file) for p in result.problems), Counter[tuple[str, str]]()
-        for problem in result.problems:
-            key, found = (problem.kind, problem.file), problem.difference
-            shown[key] += 1
+    for key, differences in groups.items():
+        rest = [Difference(f"and {left:,} more")] if (left := len(differences) - most_a_file) > 0 else []
+        for found in differences[:most_a_file] + rest:
             change = "" if found.change is None else f"{found.change:+.3g}"
-            cells = [found.where, found.committed, found.now, change]
-            if shown[key] == most_a_file + 1:
-                cells = [f"and {totals[key] - most_a_file:,} more", "", "", ""]
-            if shown[key] <= most_a_file + 1:
-                rows.append([result.name, *key, *map(_short, cells)])
-    return Table(["report", "problem", "file", "where", "committed", "now", "change"], rows)
+            rows.append([*key, *map(_short, (found.where, found.committed, found.now)), change])
+    names = ["problem", "file", "where", "committed", "now", "change"]
+    used = [index for index in range(len(names)) if any(row[index] for row in rows)]
+    return Table([names[index] for index in used], [[row[index] for index in used] for row in rows])
 
 
 def _short(cell: str) -> str:
     return cell if len(cell) <= _WIDEST_CELL else cell[: _WIDEST_CELL - 3] + "..."
 
 
-def unmet_table(results: Sequence[Checked]) -> Table:
-    rows = [(r.name, j.status, j.expected, j.found_words) for r in results for j in r.judgements if j.status != "pass"]
-    return Table(["report", "result", "expectation", "found"], rows)
+def unmet_table(judgements: Sequence[Judgement]) -> Table:
+    rows = [(j.status, j.expected, j.found_words) for j in judgements if j.status != "pass"]
+    return Table(["result", "expectation", "found"], rows)
 
 
 def outcome_page(results: Sequence[Checked]) -> Page:
-    """What went wrong, what to do about it, and one closing line."""
-    problems, unmet = problem_table(results, _MOST_ROWS_A_FILE), unmet_table(results)
+    """What went wrong in each report, what to do about it, and one closing line."""
+    blocks: list[Block] = []
+    for result in results:
+        tables = (problem_table(result, _MOST_ROWS_A_FILE), unmet_table(result.judgements))
+        if shown := [table for table in tables if table.rows]:
+            blocks += [f"{result.name}:", *shown]
     kinds = {problem.kind for result in results for problem in result.problems}
     statuses = Counter(judgement.status for result in results for judgement in result.judgements)
-    blocks: list[Block] = [table for table in (problems, unmet) if table.rows]
-    blocks += [advice for kind, advice in _ADVICE.items() if kind in kinds]
+    blocks += dict.fromkeys(advice for kind, advice in _ADVICE.items() if kind in kinds)
     if statuses["too close to call"]:
         blocks.append('An interval that straddles a bound is too close to call. Raise trials, or use method = "exact".')
     bad = sum(result.failed or bool(result.error) for result in results)
@@ -78,7 +80,7 @@ def junit(results: Sequence[Checked]) -> bytes:
     for result in results:
         tag = "error" if result.error else "failure" if result.problems else None
         message = result.error or ", ".join(dict.fromkeys(f"{p.file} {p.kind}" for p in result.problems))
-        details = problem_table([result], _MOST_ROWS_IN_XML).text() if result.problems else ""
+        details = problem_table(result, _MOST_ROWS_IN_XML).text() if result.problems else ""
         case(result, "the report is reproduced", result.seconds, tag, message, details)
         for judged in result.judgements:
             case(result, judged.expected, 0, _XML_TAGS.get(judged.status), f"{judged.status}: {judged.found_words}")

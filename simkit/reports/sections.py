@@ -1,6 +1,5 @@
 """A section of an experiment: a view or analysis with its arguments."""
 
-import inspect
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
@@ -68,12 +67,11 @@ def sweep_section(table: Mapping[str, Any], setup: Setup) -> Section:
 
 def read_section(table: Mapping[str, Any], outer: Setup) -> Section:
     view = keys.text(table, "view", example="rulings").casefold().replace("-", "_")
-    _, *parameters = inspect.signature(_function(view)).parameters.values()
-    named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL) and p.name not in _KEYS]
-    keys.only(table, [*(parameter.name for parameter in named), *_KEYS], f"for {view}")
-    for parameter in named:
-        if parameter.default is parameter.empty and parameter.name not in table:
-            raise InputError(f"{view} needs {parameter.name}. Add it; help(sk.{_path(view)}) says what it is.")
+    takes = views.arguments(_function(view))
+    keys.only(table, [*takes, *_KEYS], f"for {view}")
+    for name, required in takes.items():
+        if required and name not in table:
+            raise InputError(f"{view} needs {name}. Add it; help(sk.{_path(view)}) says what it is.")
     setup = read_setup(table, keys.values(table, "fixed"), outer)
     written = {key: value for key, value in table.items() if key not in _KEYS}
     arguments = {key: _argument(setup.model, value) for key, value in written.items()}

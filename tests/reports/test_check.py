@@ -1,0 +1,133 @@
+import math
+import re
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import simkit as sk
+from simkit.reports import writing
+from simkit.reports.differences import moved_figures, same_words
+from simkit.tables import Table
+from tests.reports.samples import HEAD, SWEEP, throwing
+from tests.scratch import command
+
+
+@pytest.fixture(autouse=True)
+def no_drawing(monkeypatch):
+    monkeypatch.setattr(writing, "small_svg", lambda finding: b"<svg>\n</svg>")
+
+
+@pytest.fixture
+def reported(project):
+    throwing(project)
+    project.simkit("report")
+    return project
+
+
+def test_a_fresh_report_passes_without_a_chart_drawn_or_a_file_written(reported):
+    before = reported.files()
+    done = command("simkit", "check", folder=reported.root, PYTHONPROFILEIMPORTTIME="1")
+    assert done.returncode == 0 and done.stdout.startswith("OK")
+    assert "simkit.reports.checking" in done.stderr and "matplotlib" not in done.stderr
+    assert reported.files() == before
+
+
+def test_a_changed_rule_shows_what_moved_and_by_how_much(reported):
+    reported.edit("throw.py", "s.face >= self.need", "s.face > self.need")
+    assert re.search(
+        r"moved +sweep.csv +need=4, hit\S* .*0\.5 +0\.333333333 +-0\.167", reported.simkit("check", exits=1)
+    )
+    reported.simkit("report")
+    reported.simkit("check")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "words"),
+    [
+        ("experiments/duel.toml", "does it", "will it", "stale +recipe.json +question"),
+        ("experiments/duel.toml", "[sweep]", "seed = 1\n[sweep]", "stale +recipe.json +seed +0 +1"),
+        ("experiments/duel.toml", "[sweep]", "about = 'Why'\n[sweep]", "stale +README.md"),
+        ("experiments/duel.toml", "2..5", "1..5", r"moved +sweep.csv +need=1, hit.*\(absent\)"),
+        ("throw.py", "param(6,", "param(8,", "stale +recipe.json +parameters.sides +6 +8"),
+        ("reports/duel/sweep.csv", "0.5,", "0.51,", r"(?s)edited +sweep.csv.*moved.*-0\.01"),
+        ("reports/duel/README.md", "83.3%", "83.4%", "edited +README.md"),
+        ("reports/duel/report.html", "83.3%", "93.3%", "edited +report.html"),
+        ("reports/duel/sweep.svg", "svg", "SVG", "edited +sweep.svg"),
+        ("reports/duel/recipe.json", "83.3%", "93.3%", "edited +recipe.json"),
+        ("reports/duel/recipe.json", '"files"', "<<<<<<< HEAD", "missing +recipe.json"),
+        ("reports/README.md", "83.3%", "93.3%", r"(?s)\(index\):.*stale"),
+    ],
+)
+def test_a_change_is_caught(reported, file, old, new, words):
+    reported.edit(file, old, new)
+    assert re.search(words, reported.simkit("check", exits=1))
+
+
+@pytest.mark.parametrize("gone", ["duel", "duel/sweep.csv", "duel/sweep.svg", "duel/README.md", "README.md"])
+def test_a_missing_part_is_caught(reported, gone):
+    shutil.move(Path("reports", gone), "gone")
+    assert "missing" in reported.simkit("check", exits=1)
+
+
+def test_an_orphan_is_caught_and_never_deleted(reported):
+    Path("experiments/duel.toml").rename("experiments/throw.toml")
+    reported.simkit("report")
+    assert re.search("(?s)duel:.*orphaned", reported.simkit("check", exits=1))
+    reported.simkit("check", "experiments/throw.toml")
+
+
+def test_comments_line_endings_and_a_new_version_change_nothing(reported, monkeypatch):
+    reported.write(f"# A comment\n{SWEEP}")
+    for name, content in reported.files("reports").items():
+        Path(name).write_bytes(content.replace(b"\n", b"\r\n"))
+    monkeypatch.setattr(sk, "__version__", "99.0", raising=False)
+    reported.simkit("check")
+
+
+def test_any_worker_count_agrees_and_a_store_is_not_consulted(project):
+    throwing(project, "method = 'simulate'\ntrials = 300_000\n" + SWEEP)
+    project.simkit("report", "--workers", "1", "--store", "store")
+    shutil.rmtree("store")
+    project.simkit("check", "--workers", "2")
+    assert not Path("store").exists()
+    project.simkit("check", "--store", "store", exits=2)
+
+
+def test_expectations_decide_the_exit_code_and_fill_the_junit_file(project):
+    expect = '[[expectations]]\nmeasure = "hit"\n'
+    throwing(project, f"{HEAD}{expect}at_least = 0.4\n{expect}at_least = 0.5\nmethod = 'simulate'\ntrials = 10\n")
+    project.simkit("report")
+    assert "too close to call" in project.simkit("check")
+    project.write(f"{HEAD}{expect}at_most = 0.4", "experiments/wrong.toml")
+    project.simkit("report")
+    assert "1 not met" in project.read("reports/wrong/README.md").split("##")[0]
+    assert re.search(r"fail .*hit is at most 40% +50\.0%", project.simkit("check", exits=1))
+    project.write("oops = 1", "experiments/broken.toml")
+    assert "oops" in project.simkit("check", "--junit", "out/check.xml", exits=2)
+    suite = ElementTree.parse("out/check.xml").find("testsuite")
+    assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["6", "1", "1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("committed", "fresh", "moved"),
+    [
+        ("0.123456789", 0.12345679, False),
+        ("0", 1e-12, False),
+        ("inf", math.inf, False),
+        ("", math.nan, False),
+        ("0.5", 0.5000001, True),  # one trial in ten million
+        ("0", 1e-8, True),
+        ("inf", 1e300, True),
+        ("", 0.0, True),
+        ("0.5", math.nan, True),
+    ],
+)
+def test_only_noise_is_forgiven(committed, fresh, moved):
+    assert bool(moved_figures(f"lv,mean\n5,{committed}\n", Table(["lv", "mean"], [[5, fresh]]))) == moved
+
+
+def test_a_sentence_may_only_tip_its_last_decimal():
+    assert same_words("6.2% at LV 5", "6.3% at LV 5")
+    assert not any(same_words("6.2% at LV 5", other) for other in ("6.4% at LV 5", "6.2% at LV 6", "6.2% by LV 5"))
