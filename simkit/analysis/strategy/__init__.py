@@ -26,7 +26,7 @@ def best_play(
     measure: str | None = None,
     *,
     choices: Mapping[str, Any] | Sequence[str] | str | None = None,
-    goal: Goal | None = "max",
+    goal: Goal | None = None,
     plans: Sequence[Any] | None = None,
     **options: Any,
 ) -> BestPlay:
@@ -37,16 +37,16 @@ def best_play(
     try; they are ranked by the highest mean of `measure`, or the lowest with `goal="min"`.
     """
     model, checked = checked_model(model), Options.of(**options)
-    goal = Parameter("max").declared("goal", Goal).checked(goal or "max")
+    goal = Parameter(None).declared("goal", Goal | None).checked(goal)
     plans = [plans] if isinstance(plans, str | int | Mapping) or callable(plans) else list(plans or ()) or None
     spends = isinstance(model, Claim | Takeover) and not choices
     if plans and not spends:
         raise InputError("plans are the ways to spend in a Claim or a Takeover, without choices. Leave them out here.")
     if choices:
-        return ranked(model, measure, choices, str(goal), checked)
+        return ranked(model, measure, choices, goal or "max", checked)
     if isinstance(model, Claim | Takeover):
         headline = next(iter(model.measures()))
-        if measure not in (None, headline) or goal != "max":
+        if measure not in (None, headline) or goal == "min":
             raise InputError(
                 f"Best play for a {type(model).__name__} is about the chance of {headline!r}. For another aim, name "
                 "the spread as a choice, as in choices=['spread'] (--choose spread) or 'attacker_spread'."
@@ -60,11 +60,12 @@ def best_play(
             "Tenure; or rank one side's with choices=['defender_spread'] (--choose defender_spread)."
         )
     if isinstance(model, model_class("Lodge")):
-        return _best_lodge(model, measure, str(goal), options)
+        return _best_lodge(model, measure, goal, options)
     raise no_choices(model)
 
 
-def _best_lodge(model: Model, measure: str | None, goal: str, options: Mapping[str, Any]) -> BestPlay:
-    found = views.lodge_builds(model, **({"measure": measure} if measure else {}), **options)
+def _best_lodge(model: Model, measure: str | None, goal: Goal | None, options: Mapping[str, Any]) -> BestPlay:
+    asked = {"measure": measure} if measure else {}
+    found = views.lodge_builds(model, **asked, lower_is_better=None if goal is None else goal == "min", **options)
     shown = {field.name: getattr(found, field.name) for field in fields(Finding)}
     return BestPlay(**shown, model=model.replace(found.settings), settings=found.settings)

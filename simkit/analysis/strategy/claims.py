@@ -83,7 +83,7 @@ def _has_choices(search: Search) -> bool:
 def _verdict(claim: Claim, search: Search, best: list[Estimate], own: list[Estimate]) -> str:
     (chance, days), (set_chance, set_days) = best, own
     if not _has_choices(search):
-        return f"There is no Clout or Coin to ration here, so the chance to claim is {chance} however it is played."
+        return f"There is nothing to ration here, so the chance to claim is {chance} however it is played."
     opening, as_set = f"With best play the chance to claim is {chance}", f"as set ({named(claim.spread)})"
     if chance.low - set_chance.high > _LEAST_CHANCE_GAIN * min(1, 10 * chance):
         return f"{opening}, against {set_chance} {as_set}."
@@ -94,7 +94,7 @@ def _verdict(claim: Claim, search: Search, best: list[Estimate], own: list[Estim
 
 def _how(claim: Claim, search: Search, policy: BestBids) -> list[str]:
     if not _has_choices(search):
-        return []
+        return [] if claim.remarks() else ["Give the Cadre Clout or Coins that run out, as in clout=12 coins=2."]
     purse = claim.purse(Program(claim).start(np.zeros(1, np.intp)))
     dice, coins = claim.allowed(purse, *policy(purse))
     dice_tried = f"Clout in blocks of {search.clout_step} dice" if search.clout_step > 1 else "every number of dice"

@@ -42,11 +42,18 @@ class ClaimSettings(Spending):
     )
     failed_roll: Literal["continue", "abandon"] = ruling(
         "What a roll with no success does to a claim",
-        {"continue": "the attempt goes on", "abandon": "it ends the attempt"},
+        {
+            "continue": "a claim goes on after a roll with no success",
+            "abandon": "a roll with no success ends the attempt",
+        },
     )
     exceptional_halves: Literal["next", "rest", "never"] = ruling(
         "Which waits of a claim an exceptional success halves",
-        {"next": "the next one", "rest": "every later one, not compounding", "never": "none"},
+        {
+            "next": "an exceptional success halves the next wait",
+            "rest": "an exceptional success halves every later wait, once",
+            "never": "no wait is halved",
+        },
     )
 
 

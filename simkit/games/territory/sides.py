@@ -45,19 +45,23 @@ class Sides(ClaimSettings):
     bank: Literal["literal", "capped", "buffer"] = ruling(
         "What the defender's banked victories do",
         {
-            "literal": "they count in full, so a large bank wins on day 0",
-            "capped": "they stop one short of winning",
-            "buffer": "the attacker must win that many more instead",
+            "literal": "banked victories count in full, so a large bank wins on day 0",
+            "capped": "the bank stops one short of winning",
+            "buffer": "the attacker must win the banked victories on top instead",
         },
     )
     ties: Literal["none", "defender", "attacker"] = ruling(
         "Who gets a tied round",
-        {"none": "nobody, and the days pass", "defender": "the defender", "attacker": "the attacker"},
+        {
+            "none": "a tied round goes to nobody, and the days pass",
+            "defender": "a tied round goes to the defender",
+            "attacker": "a tied round goes to the attacker",
+        },
     )
     roll_limit: Literal["none", "attacker_pool"] = ruling(
         "Whether a contest can run out of rounds",
         {
-            "none": "it goes on until one side wins",
+            "none": "a contest goes on until one side wins",
             "attacker_pool": "the defender holds after as many rounds as the attacker's pool",
         },
     )

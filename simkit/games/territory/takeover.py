@@ -169,7 +169,10 @@ class Takeover(Sides):
                 otherwise="The defender holds the territory",
             ),
             "days": Measure(
-                "Days until it is settled", None if claim else lambda s: s.turns * self.roll_days, "days", duration=True
+                "Days until the takeover is settled",
+                None if claim else lambda s: s.turns * self.roll_days,
+                "days",
+                duration=True,
             ),
             "rolls": Measure("Rounds played", lambda s: s.turns, "rounds", duration=True),
         }

@@ -106,6 +106,21 @@ def test_the_policy_plugs_into_sampling_other_claims_and_an_undefended_takeover(
     assert sk.solve(sk.best_play(undefended).model).mean("taken") == approx(chance)
 
 
+def test_the_policy_stays_best_at_a_lower_lv():
+    lower = sk.best_play(sk.Claim(**SMALL, failed_roll="abandon")).model.replace(lv=6)
+    assert outcome(lower) == approx(outcome(sk.best_play(lower).model))
+
+
+def test_a_store_tells_two_policies_apart(tmp_path):
+    model = sk.Claim(**SMALL, failed_roll="abandon")
+    variants = [
+        model.replace(spread=sk.best_play(model.replace(failed_roll=r)).policy) for r in ("abandon", "continue")
+    ]
+    stored = [sk.solve(variant, store=tmp_path).mean("claimed") for variant in variants]
+    assert stored == approx([outcome(variant)[0] for variant in variants])
+    assert stored[0] > stored[1]
+
+
 def test_the_policy_lists_legal_bids_and_saves_no_clout_past_the_last_roll():
     table = sk.best_play(sk.Claim(**SMALL)).policy.table()
     assert table.eval("0 <= bid_clout <= clout and 0 <= bid_coins <= coins").all()
@@ -115,7 +130,7 @@ def test_the_policy_lists_legal_bids_and_saves_no_clout_past_the_last_roll():
 @pytest.mark.parametrize(
     ("model", "words"),
     [
-        (sk.Claim(), "no Clout or Coin to ration"),
+        (sk.Claim(), "nothing to ration"),
         (sk.Claim(**SMALL, failed_roll="abandon"), "against"),
         (sk.Claim(25, 6, 24), "days on average instead of"),
         (sk.Claim(3, 1, 4), "no clear gain"),

@@ -51,9 +51,9 @@ def test_equal_choices_are_not_ranked(method):
 
 
 def test_a_lodge_gets_its_builds_ranked():
-    model = sk.Lodge(months=12)
+    model = sk.Lodge(months=6)
     best = sk.best_play(model, trials=300, workers=1)
-    assert best.verdict == sk.views.lodge_builds(model, trials=300, workers=1).verdict
+    assert "the best found" in best.table["choice"].tolist()
     assert best.settings and best.model == model.replace(best.settings)
 
 

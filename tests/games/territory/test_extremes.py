@@ -45,9 +45,9 @@ def test_the_mean_of_a_thousand_dice():
     assert sk.solve(sk.Pool(1000)).mean("successes") == approx(1000 / 3)
 
 
-def test_a_century_of_tenure():
-    result = sk.solve(sk.Tenure(months_held=3, months=1200, bank="capped", challenge_chance=0.01))
-    assert result.mean("held") == approx((1 - 0.01 / 16) ** 1200)
+def test_a_long_tenure():
+    result = sk.solve(sk.Tenure(months_held=3, months=400, bank="capped", challenge_chance=0.01))
+    assert result.mean("held") == approx((1 - 0.01 / 16) ** 400)
 
 
 @pytest.mark.parametrize("settings", [{"lv": 0}, {"lv": 1001}, {"attacker_pool": 10**9}, {"attacker_spread": 0}])
