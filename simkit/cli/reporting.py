@@ -60,7 +60,7 @@ def check(
     """Recompute experiments; exit 1 if a report or an expectation no longer holds."""
     from simkit.reports import outcomes
     from simkit.reports.checking import check_folder, check_report
-    from simkit.reports.folders import places, replace_file, reports_folder
+    from simkit.reports.folders import experiments_at, places, reports_folder
     from simkit.reports.writing import writing
 
     paths, workers, results = paths or [_EXPERIMENTS], Options.of(workers=workers).workers, []
@@ -68,12 +68,13 @@ def check(
         results.append(result := check_report(place, workers))
         status = "error" if result.error else "FAILED" if result.failed else "ok"
         print(f"{status:6} {printable(result.name)} ({result.seconds:.1f} s)", file=sys.stderr)
-    for folder in dict.fromkeys(reports_folder(path, out) for path in paths if path.is_dir()):
+    for folder in dict.fromkeys(reports_folder(experiments_at(path), out) for path in paths if path.is_dir()):
         results += check_folder(folder)
     show_page(outcomes.outcome_page(results))
     if junit:
         with writing(junit):
-            replace_file(junit, outcomes.junit(results))
+            junit.parent.mkdir(parents=True, exist_ok=True)
+            junit.write_bytes(outcomes.junit(results))
     if errors := [result.error for result in results if result.error]:
         raise InputError("\n".join(errors))
     if any(result.failed for result in results):

@@ -19,6 +19,7 @@ from simkit.reports.recipes import recipe_of
 from simkit.reports.wording import PAGE, index_text, report_parts
 
 Kind = Literal["missing", "edited", "stale", "moved", "orphaned"]
+_COMPARED_APART = ("files", "answer", "fingerprint")
 
 
 @dataclass(frozen=True)
@@ -63,19 +64,22 @@ def _problems(answer: Answer, place: Place) -> list[Problem]:
     files = {path.name: path.read_bytes() for path in place.report.iterdir() if _is_listed(path, committed)}
     problems = [Problem("missing", name) for name in committed["files"] if name not in files]
     problems += [Problem("edited", n) for n in sorted(files) if fingerprint(files[n]) != committed["files"][n]]
-    was, now = ({k: v for k, v in recipe.items() if k not in ("files", "answer")} for recipe in (committed, fresh))
-    problems += [Problem("stale", RECIPE, difference) for difference in changed_settings(was, now)]
+    was, now = ({k: v for k, v in recipe.items() if k not in _COMPARED_APART} for recipe in (committed, fresh))
+    changes = list(changed_settings(was, now))
+    if not changes and committed.get("fingerprint") != fresh["fingerprint"]:
+        changes = [Difference("the experiment has been edited")]
+    problems += [Problem("stale", RECIPE, change) for change in changes]
     problems += _moved(answer, files)
     if problems:  # they would show again in the words
         return problems
     words = as_markdown(report_parts(answer, fresh))
     if stale := [Problem("stale", INDEX, line) for line in changed_words(_text(files.get(INDEX, b"")), words)]:
         return stale
-    unlisted = [Problem("missing", name) for name in file_names(answer) if name not in files]
+    unlisted = [Problem("missing", name) for name in _file_names(answer) if name not in files]
     return unlisted + [Problem("edited", RECIPE, line) for line in changed_words(committed["answer"], answer.verdict)]
 
 
-def file_names(answer: Answer) -> list[str]:
+def _file_names(answer: Answer) -> list[str]:
     return [*answer.tables(), *(f"{section.name}.svg" for section, _ in answer.findings), INDEX, PAGE]
 
 

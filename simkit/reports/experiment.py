@@ -1,5 +1,6 @@
 """An experiment file, read and checked before anything is computed."""
 
+import json
 from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from simkit.errors import InputError
 from simkit.files import read_toml
 from simkit.reports import keys
 from simkit.reports.expectations import Expectation, read_expectation
+from simkit.reports.folders import fingerprint
 from simkit.reports.sections import Section, read_section, sweep_section, with_file_names
 from simkit.reports.setups import SETUP_KEYS, Setup, read_setup
 
@@ -21,7 +23,10 @@ _KEYS = ("format", "question", "about", *SETUP_KEYS, "fixed", *_SWEEP_KEYS, "sec
 
 @dataclass(frozen=True)
 class Experiment:
+    """`fingerprint` follows what the file says, and not its comments, spacing or order."""
+
     path: Path
+    fingerprint: str
     question: str
     about: str
     setup: Setup
@@ -40,7 +45,8 @@ def read_experiment(path: Path) -> Experiment:
         question = keys.text(table, "question", example="How often is the territory taken?")
         _check_placement(table)
         setup = read_setup(table, keys.values(table, "fixed"))
-        return Experiment(path, question, keys.text(table, "about"), setup, *_parts(table, setup))
+        said = fingerprint(json.dumps(table, sort_keys=True, default=str).encode())
+        return Experiment(path, said, question, keys.text(table, "about"), setup, *_parts(table, setup))
 
 
 def _check_format(version: Any) -> None:

@@ -38,10 +38,15 @@ def reports_folder(experiments: Path, out: Path | None) -> Path:
     return folder
 
 
+def experiments_at(path: Path) -> Path:
+    """A project's folder stands for its `experiments`."""
+    return path / "experiments" if os.path.isdir(path / "experiments") else path
+
+
 def places(paths: Iterable[Path], out: Path | None = None) -> list[Place]:
     """The experiments that these files and folders hold, each once."""
     found: dict[str, Place] = {}
-    for file in (file for path in paths for file in _experiments(path)):
+    for file in (file for path in paths for file in _experiments(experiments_at(path))):
         if file.name.startswith(".") or file.stem.casefold() == INDEX.casefold():
             raise InputError(f"{file}: a report cannot be called {file.stem!r}. Rename the experiment.")
         place = Place(file, reports_folder(file.parent, out) / file.stem)
@@ -53,9 +58,9 @@ def places(paths: Iterable[Path], out: Path | None = None) -> list[Place]:
 
 
 def _experiments(path: Path) -> list[Path]:
-    if path.is_file():
+    if os.path.isfile(path):
         return [path]
-    if path.is_dir():
+    if os.path.isdir(path):
         if files := _toml_files(path):
             return files
         raise InputError(f"{path} holds no experiment (a .toml file). Name the folder that does, or run simkit init.")

@@ -21,6 +21,7 @@ def recipe_of(answer: Answer, place: Place, version: str) -> dict[str, Any]:
         "version": version,
         "format": FORMAT,
         "experiment": Path(os.path.relpath(place.experiment, place.report)).as_posix(),
+        "fingerprint": experiment.fingerprint,
         "question": experiment.question,
         "answer": answer.verdict,
         **settings(experiment.setup),

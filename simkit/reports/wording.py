@@ -81,8 +81,8 @@ def _recipe(answer: Answer, recipe: Mapping[str, Any]) -> Iterator[Part]:
     setup = answer.experiment.setup
     fixed = ", ".join(f"{name}={spelt(value)}" for name, value in setup.fixed.items())
     trials = f", {recipe['trials']:,} trials where simulated" if recipe["trials"] else ""
-    parts = (*answer.experiment.sections, *answer.experiment.expectations)
-    exact = all(part.setup.options.get("method") == "exact" for part in parts)
+    setups = [s.setup for s in answer.experiment.sections] + [e.setup for e in answer.experiment.expectations]
+    exact = all(each.options.get("method") == "exact" for each in setups)
     intervals = "" if exact else " A simulated figure has its 95% interval in brackets."
     yield Heading("Recipe")
     yield (

@@ -48,7 +48,8 @@ def test_a_changed_rule_shows_what_moved_and_by_how_much(reported):
     [
         ("experiments/duel.toml", "does it", "will it", "stale +recipe.json +question"),
         ("experiments/duel.toml", "[sweep]", "seed = 1\n[sweep]", "stale +recipe.json +seed +0 +1"),
-        ("experiments/duel.toml", "[sweep]", "about = 'Why'\n[sweep]", "stale +README.md"),
+        ("experiments/duel.toml", "[sweep]", "about = 'Why'\n[sweep]", "stale .*has been edited"),
+        ("throw.py", "The throw hits", "The throw lands", "stale +README.md"),
         ("experiments/duel.toml", "2..5", "1..5", r"moved +sweep.csv +need=1, hit.*\(absent\)"),
         ("throw.py", "param(6,", "param(8,", "stale +recipe.json +parameters.sides +6 +8"),
         ("reports/duel/sweep.csv", "0.5,", "0.51,", r"(?s)edited +sweep.csv.*moved.*-0\.01"),

@@ -6,7 +6,7 @@ from tests.scratch import complaints, executed
 def test_everything_in_a_new_project_runs(project):
     project.simkit("init", "my game")
     project.simkit("report", "my game/experiments")
-    assert "OK: 3 checked" in project.simkit("check", "my game/experiments")
+    assert "OK: 3 checked" in project.simkit("check", "my game")
     assert not complaints(executed(project.root / "my game/notebook.ipynb"))
 
 

@@ -161,7 +161,7 @@ def test_awkward_names_stay_text(project):
     for markdown in (project.read("reports/duel/README.md"), project.read("reports/README.md")):
         assert not re.search(r"<script|(?<!\\)\$x|(?<!\\)\[bold|a\|b", markdown)
     chart = "".join(ElementTree.parse("reports/duel/lines.svg").getroot().itertext())
-    assert all(name in chart for name in AWKWARD)
+    assert all(name in "".join(chart.split()) for name in AWKWARD)  # a legend folds long names
     (rosters,) = Path("reports/duel").glob("script*.csv")
     assert rows(rosters.read_text())[0]["attacker_roster"] == "'=1+1.csv"
     assert AWKWARD[0] in project.simkit("check", "--junit", "check.xml", exits=1)
