@@ -117,14 +117,17 @@ def _usual_changes(lodge: Lodge) -> dict[str, Settings]:
     helping = _helping_edges(lodge)
     useful = [*filter(None, (EDGES[name].needs for name in helping)), *helping]
     useful = [ANY_HINDRANCE, *useful] if lodge.hindrances else useful
+    # Edges that help a PC, and losing Hindrances, come right after Fighting and the Armory.
+    early = ", extras early" if useful else ""
+    usual = build_starting("fighting", "armory", *useful)
     builds = {
-        f"build {first.capitalize()} first": build_starting(first, *build_starting()[:2], *useful)
+        f"build {first.capitalize()} first{early}": build_starting(first, *usual)
         for first in ("fighting", "armory", "research", "income")
     }
-    builds["build no Armory"] = tuple(entry for entry in builds["build Fighting first"] if entry != "armory")
-    builds["build no attributes"] = tuple(entry for entry in builds["build Fighting first"] if entry not in ATTRIBUTES)
-    if lodge.hindrances:
-        builds["lose Hindrances first"] = build_starting(*useful)
+    builds[f"build no Armory{early}"] = tuple(entry for entry in usual if entry != "armory")
+    builds[f"build no attributes{early}"] = tuple(entry for entry in usual if entry not in ATTRIBUTES)
+    if useful:
+        builds["build extras first"] = build_starting(*useful)
     changes: dict[str, Settings] = {name: {"build": build} for name, build in builds.items()}
     changes |= {f"keep a reserve of {size}": {"reserve": size} for size in sorted({0, 1, 2, lodge.expenses + 1})}
     changes |= {f"Income to {use}": {"income_to": use} for use in INCOME_USES}
@@ -170,9 +173,7 @@ def _places(gaps: Sequence[Estimate]) -> list[int]:
 def _verdict(measure: str, sign: int, score: Estimate, taken: list[str], tied: list[str], settled: bool) -> str:
     goal = f"the {'highest' if sign > 0 else 'lowest'} {measure}"
     play = (
-        f"the best found is to change to: {', then '.join(taken)}"
-        if taken
-        else "no change tried beats the lodge as given"
+        f"the best found is {', then '.join(map(repr, taken))}" if taken else "no change tried beats the lodge as given"
     )
     ties = f"; {len(tied)} cannot be told apart from it ({', '.join(tied)})" if tied else ""
     unsettled = "" if settled else f"; the search stopped after {_MOST_ROUNDS} rounds, still improving"
@@ -183,7 +184,9 @@ def _edge_notes(lodge: Lodge) -> list[str]:
     story = ", ".join(f"{edge.title} ({edge.permits})" for edge in EDGES.values() if edge.permits)
     helping = _helping_edges(lodge)
     personal = ", ".join(edge.title for name, edge in EDGES.items() if edge.helps and name not in helping)
+    extras = [*(f"losing {hindrance.name}" for hindrance in lodge.hindrances), *(EDGES[name].title for name in helping)]
     return [
+        *([f"A build's extras are: {', '.join(extras)}."] if extras else []),
         f"Story Edges change no roll of the lodge turn, so their worth is not ranked here: {story}.",
         f"These Edges help a Ripper's own rolls, which this lodge's turn does not make: {personal}.",
     ]

@@ -106,7 +106,7 @@ def lodge_gate(model: Lodge, **options: Any) -> Finding:
     peak = overall.loc[overall["mean"].idxmax()]
 
     def draw(ax: "Axes") -> None:
-        words = {"xlabel": "Month", "ylabel": "Share of lodges stuck"}
+        words: dict[str, Any] = {"xlabel": "Month", "ylabel": "Share of lodges stuck"}
         charts.steps(table, "month", "waiting for", legend_title="Waiting for", ax=ax, **words)
 
     verdict = (

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _OUTCOMES = dict(zip(MONTH_TALLIES, ("disaster", "poor", "standstill", "success", "extra rewards"), strict=True))
 _GOOD_MONTH = "successes + triumphs > 0"
-_MOST_STEPS_IN_A_RANK = 15
+_MOST_STEPS_IN_A_RANK = 30
 
 
 def month_outcomes(
@@ -47,7 +47,7 @@ def month_outcomes(
 
     def draw(ax: "Axes") -> None:
         for die, panel in zip(dice, panels := charts.panels(ax, len(dice), 3), strict=True):
-            words = {"title": f"Fighting d{die}", "xlabel": "DOD", "ylabel": "Chance"}
+            words: dict[str, Any] = {"title": f"Fighting d{die}", "xlabel": "DOD", "ylabel": "Chance"}
             charts.stacked(table[table["fighting"] == die], "dod", "outcome", legend_title="Month", ax=panel, **words)
             if panel is not panels[min(2, len(panels) - 1)] and (legend := panel.get_legend()):
                 legend.remove()
@@ -78,7 +78,7 @@ def lodge_wall(model: Lodge, dod_step: Sequence[int] = (1, 2, 3), **options: Any
     table = means(months, labels, [f"threat - {HIGH_THREAT}"], options).drop(columns="measure")
 
     def draw(ax: "Axes") -> None:
-        words = {"xlabel": "Advances", "ylabel": "Mean change of Threat in a month"}
+        words: dict[str, Any] = {"xlabel": "Advances", "ylabel": "Mean change of Threat in a month"}
         charts.lines(table, "advances", "dod_step", legend_title="DOD step", ax=ax, **words)
         bottom, top = ax.get_ylim()
         ax.set_ylim(bottom, max(top, 0) + 0.1 * (top - bottom))
@@ -139,7 +139,7 @@ def lodge_recovery(model: Lodge, threat: Sequence[int] = (5, 10, 15, 20), within
     table = pd.concat(blocks, ignore_index=True)
 
     def draw(ax: "Axes") -> None:
-        words = {"xlabel": "Threat", "ylabel": f"Chance of the next Rank within {within} months"}
+        words: dict[str, Any] = {"xlabel": "Threat", "ylabel": f"Chance of the next Rank within {within} months"}
         charts.lines(table, "threat", "rank", percent=True, legend_title="Starting as", ax=ax, **words)
 
     worst = table[table["threat"] == threats[-1]]

@@ -112,6 +112,8 @@ class Advancement(TraitDice):
                 if key(name) not in map(key, known):
                     raise unknown("attribute, Edge or Hindrance", name, known, f"in {where}")
         check_prerequisites(entries, (*entries, *self.edges), "build or edges")
+        if callable(self.build):
+            self.standing(self.advances)  # runs the function, which refuses an illegal choice
 
     @cached_property
     def ladder(self) -> tuple[Standing, ...]:

@@ -14,13 +14,7 @@ from simkit.games.lodges.choices import STYLES
 from simkit.games.lodges.edges import check_owned
 from simkit.games.lodges.fighting import ROLLS
 from simkit.games.lodges.hindrances import MOST_MODIFIER
-from simkit.games.lodges.month import (
-    MOST_TREASURY,
-    SCRATCH,
-    Month,
-    month_of,
-    whole_month,
-)
+from simkit.games.lodges.month import MOST_TREASURY, SCRATCH, Month, month_of, whole_month
 from simkit.games.lodges.names import DIE_SIZES, LEGENDARY, RANKS, rank_number
 from simkit.games.lodges.outcomes import BANDS, Outcomes, ones, worth_param
 from simkit.games.lodges.results import AMOUNTS, MONTH_COUNTS, RANK_TALLIES, described, lodge_measures
@@ -86,8 +80,7 @@ class Lodge(Outcomes):
         now = self.settings() | written | self._given
         ranks = {"xp": now["rank"] * now["xp_per_rank"], "dod": now["rank"] * now["dod_step"]}
         settled = self.with_rows(**self.settings() | ranks | written | self._given)
-        spent = settled.advances_earned(np.array([settled.xp]), np.array([settled.rank]))[0]
-        return STYLES[now["style"]] | ranks | {"advances": spent} | written
+        return STYLES[now["style"]] | ranks | {"advances": settled._advances_so_far()} | written
 
     def check(self) -> None:
         check_owned(self.edges, self.rank)
@@ -105,9 +98,9 @@ class Lodge(Outcomes):
 
     def start(self) -> Mapping[str, Any]:
         purse = np.minimum(self.treasury, self._purse_size or MOST_TREASURY)
-        owed = self.advances_earned(np.asarray(self.xp), np.asarray(self.rank))
         fields = {"rank": self.rank, "xp": self.xp, "threat": self.threat, "dod": self.dod, "purse": purse}
-        fields |= {"advances": np.maximum(self.advances, owed)} | ({} if self._month else SCRATCH | {"home": True})
+        fields |= {"advances": np.maximum(self.advances, self._advances_so_far())}
+        fields |= {} if self._month else SCRATCH | {"home": True}
         no_months = Tally(np.zeros((), np.min_scalar_type(-self.months - 1)))
         tallies = dict.fromkeys(MONTH_COUNTS, no_months) | dict.fromkeys(AMOUNTS, Tally())
         return fields | tallies | {"savings": Tally(self.treasury - purse)}
@@ -176,6 +169,10 @@ class Lodge(Outcomes):
         """An advance at or past a Rank's line waits until that Rank is gained."""
         return self.advances_for(np.minimum(xp, self._next_line(rank) - 1))
 
+    def _advances_so_far(self) -> Array:
+        """Those earned before the start. A lodge once had the XP for its Rank, whatever it has lost since."""
+        return self.advances_earned(np.maximum(self.xp, self.rank * self.xp_per_rank), np.asarray(self.rank))
+
     def _next_line(self, rank: Array) -> Array:
         """The XP for the next Rank. A Legendary lodge's is out of reach."""
         out_of_reach = (rank // LEGENDARY) * np.iinfo(rank.dtype).max
@@ -214,7 +211,8 @@ class Lodge(Outcomes):
         """The month as one die, unless savings or projects would give that die too many faces."""
         uses = (self.income_to,) if isinstance(self.income_to, str) else self.income_to
         all_to_fight = self.research_to == "fighting" and not callable(uses) and "treasury" not in uses
-        return month_of(self) if all_to_fight and self.reserve <= _LARGEST_TABULATED_RESERVE else None
+        as_written = type(self) is Lodge  # a subclass may have house-ruled a phase
+        return month_of(self) if all_to_fight and as_written and self.reserve <= _LARGEST_TABULATED_RESERVE else None
 
     def done(self, s: State) -> Any:
         return self.overrun_at is not None and s.threat >= self.overrun_at

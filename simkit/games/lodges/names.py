@@ -52,6 +52,6 @@ def die_size(value: Any, what: str) -> int:
 def rank_number(value: Any) -> int:
     """2 or "Veteran"."""
     for number, name in enumerate(RANKS):
-        if str(value).strip().casefold() in (name.casefold(), str(number), f"{number}.0"):
+        if key(value) == key(name) or str(value).strip() in (str(number), f"{number}.0"):
             return number
     raise InputError(f"Unknown rank {value!r}. Use 0 to {LEGENDARY}, or one of {', '.join(RANKS)}.")

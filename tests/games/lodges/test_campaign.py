@@ -1,0 +1,213 @@
+"""Ranks, advances and builds."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import simkit as sk
+from simkit.engine.program import Program
+from simkit.engine.sampling import each_trial
+from simkit.games.lodges.choices import STYLES
+from simkit.games.lodges.edges import EDGES
+from tests.games.lodges.scripts import ends, modifiers, month, played
+
+
+def bought(**parameters):
+    return [standing.bought for standing in sk.Lodge(**parameters).ladder[1:]]
+
+
+def test_a_rank_needs_the_xp_and_threat_zero():
+    assert ends([6], "rank xp threat advances stuck", xp=18, threat=2) == (0, 20, 1, 3, True)
+    assert ends([6], "rank xp threat advances stuck", xp=18, threat=1) == (1, 20, 5, 4, False)
+    assert ends([6], "rank xp threat", xp=17, threat=1) == (0, 19, 0)
+
+
+def test_behind_the_gate_no_xp_is_earned_until_threat_is_zero():
+    assert ends([5], "rank xp stuck_months", xp=20, threat=1) == (0, 20, 1)
+    assert ends([6], "rank xp stuck_months", xp=20, threat=1) == (1, 22, 0)
+    assert ends([0], "xp stuck", xp=20, threat=1) == (18, False)
+
+
+def test_a_new_rank_resets_threat_and_raises_dod():
+    story = played([6, 5], xp=19, threat=1, threat_reset=7, dod_step=3)
+    assert (story.measures["threat"], modifiers(story)[::5]) == (7, [0, -3])
+    assert (story.measures["months_to_seasoned"], story.measures["months_to_veteran"]) == (1, np.inf)
+
+
+def test_xp_lost_and_regained_takes_back_nothing_and_pays_once():
+    story = played([6, 0, 6, 0], xp=3)
+    assert [(turn.state["xp"], turn.state["advances"]) for turn in story.turns] == [
+        (3, 0),
+        (5, 1),
+        (3, 1),
+        (5, 1),
+        (3, 1),
+    ]
+    assert "Fighting (d8" in str(story).split("Month 3")[1]
+    assert ends([0], "rank xp advances", rank=1) == (1, 18, 4)
+    assert sk.Lodge(rank=1, xp=18).advances == 4
+
+
+def test_advances_past_the_line_wait_for_the_rank():
+    story = played([22, 6], xp=19, threat=2, reward="xp")
+    assert [(turn.state["xp"], turn.state["advances"]) for turn in story.turns[1:]] == [(25, 3), (27, 5)]
+
+
+def test_legendary_has_no_gate_and_an_advance_each_ten_xp():
+    assert ends([6], "xp advances", rank=4, xp=87, dod=0) == (89, 16)
+    assert ends([6], "xp advances", rank=4, xp=88, dod=0) == (90, 17)
+    assert ends([6], "rank xp threat stuck", rank=4, xp=120, threat=1, dod=0) == (4, 122, 0, False)
+
+
+def test_xp_steps_are_parameters():
+    assert ends([6], "rank advances", xp=7, threat=1, xp_per_rank=9, xp_per_advance=3) == (1, 3)
+
+
+def test_the_default_build():
+    ladder = bought()
+    assert ladder[:7] == [
+        "Fighting d8",
+        "Armory",
+        "Alchemist's Lab",
+        "Fighting d10",
+        "Armory",
+        "Alchemist's Lab",
+        "Church",
+    ]
+    steps = {number: name for number, name in enumerate(ladder, 1) if name[-1].isdigit()}
+    assert list(steps) == [1, 4, 8, 13, 18, 20, 22, 24, 26]  # with Fighting at d12, an Armory comes first
+    assert set(sk.Lodge().ladder[-1].edges) == set(EDGES)
+    assert len(EDGES) == 15
+
+
+def test_starred_edges_stack_once_a_rank_and_others_come_once():
+    numbers = [number for number, name in enumerate(bought(build=["library"]), 1) if name]
+    assert numbers == [1, 4, 8, 12, 16]
+    assert bought(build=["fame"]) == ["Fame"]
+
+
+def test_prerequisites_are_bought_first():
+    assert bought(build=["foundry", "training_room", "workshop"]) == ["Workshop", "Foundry", "", "Training Room"]
+
+
+def test_what_was_bought_this_rank_is_not_bought_again():
+    lodge = {"xp": 5, "fighting": 8, "build": ["fighting", "fame"]}
+    assert bought(**lodge, bought_this_rank=["fighting"])[:3] == ["Fame", "", "Fighting d10"]
+
+
+def test_advances_not_yet_spent_are_bought_at_the_start():
+    assert "Fighting d12; Armory x2" in str(played([], rank="Veteran", advances=0))
+    assert "advances=0" in sk.Lodge(rank=2).remarks()[0]
+
+
+def test_a_function_can_be_the_build():
+    def libraries(standing):
+        return "Library" if "library" in standing.options else None
+
+    assert bought(build=libraries) == bought(build=["library"])
+
+
+def test_story_edges_show_in_the_results():
+    lodge = {"xp": 3, "edges": ["church", "workshop"], "build": ["chapel"], "home_chance": 0.5}
+    months = [month(total, PCs_at_home=home) for total, home in ((6, 1), (5, 1), (5, 0), (5, 1))]
+    assert ends(months, "holy_water can_build can_forge", **lodge) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"build": ["chapel"]}, "Chapel needs the Church"),
+        ({"build": ["reliquary"]}, "Reliquary needs the Church"),
+        ({"edges": ["foundry"]}, "Foundry needs the Workshop"),
+        ({"edges": ["Operating Theatre"]}, "needs the Medical Center"),
+        ({"edges": ["training_room"]}, "needs a Seasoned lodge"),
+        ({"edges": ["armory"] * 2}, "once per Rank"),
+        ({"edges": ["fame"] * 2, "rank": 3}, "only once"),
+        ({"build": lambda standing: "foundry"}, "Foundry needs the Workshop"),
+        ({"build": lambda standing: "fighting"}, "for advance 2"),
+        ({"build": ["fihgting"]}, "Did you mean 'fighting'"),
+        ({"fighting": 7}, "4, 6, 8, 10 or 12"),
+        ({"fighting_helpers": [6] * 500}, "limit"),
+        ({"advances": 4}, "higher Rank"),
+        ({"standstill_at": 7}, "out of order"),
+        ({"hindrances": ["Debts"]}, "Debts: income -1"),
+        ({"hindrances": ["Debts: incmoe -1"]}, "Did you mean 'income'"),
+        ({"hindrances": ["Fame: income -1"]}, "Rename"),
+        ({"income_to": "tech"}, "for income_to"),
+    ],
+)
+def test_an_illegal_lodge_is_refused(parameters, message):
+    with pytest.raises(sk.InputError, match=message):
+        sk.Lodge(**parameters)
+
+
+def test_styles_are_presets_that_can_be_overridden():
+    results = {style: sk.simulate(sk.Lodge(12, style=style), trials=2000) for style in STYLES}
+    for measure, style in {"xp": "fighters", "tech": "researchers", "treasury": "hoarders"}.items():
+        assert all(results[style].mean(measure).low > r.mean(measure).high for s, r in results.items() if s != style)
+    assert sk.Lodge(style="hoarders", reward="xp").reward == "xp"
+
+
+@settings(max_examples=10)
+@given(st.sampled_from(list(STYLES)), st.integers(0, 90), st.integers(0, 6), st.integers(0, 2), st.integers(0, 99))
+def test_invariants(style, xp, threat, expenses, seed):
+    lodge = sk.Lodge(15, style=style, xp=xp, rank=min(4, xp // 20), advances=0, threat=threat, expenses=expenses)
+    end = {n: v[0] for n, v in each_trial(Program(lodge), seed, range(200), list(lodge.measures())).items()}
+    assert all((values >= 0).all() for values in end.values())
+    assert (sum(end[n] for n in ("disasters", "poor_months", "standstills", "successes", "triumphs")) == 15).all()
+    assert (end["advances"] >= 4 * end["rank"]).all()
+    assert ((end["advances"] < 4 * end["rank"] + 4) | end["legendary"]).all()
+    assert ((end["months_to_veteran"] <= 15) == (end["rank"] >= 2)).all()
+    assert (end["months_to_seasoned"] <= end["months_to_veteran"]).all()
+
+
+@pytest.mark.parametrize("parameters", [{}, {"style": "balanced", "fighting_helpers": [8], "home_chance": 0.5}])
+def test_a_narrated_campaign_is_that_trial_of_the_batch(parameters):
+    lodge = sk.Lodge(8, xp=12, dod=-3, threat=3, **parameters)
+    batch = each_trial(Program(lodge), 0, range(3), list(lodge.measures()))
+    for trial in range(3):
+        story = sk.narrate(lodge, trial=trial)
+        assert story.measures == {name: values[0, trial] for name, values in batch.items()}
+        assert str(story).count("card:") == 40
+        assert "advance 3 buys" in str(story)
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"months": 130, "dod": 100, "disaster_threat": 20},
+        {"months": 130, "dod": -20, "dod_step": 0, "reward_step": 1, "reward_xp": 20, "success_xp": 20},
+        {"months": 130, "treasury": 32_000, "heart_income": 20, "wages": 1, "dollars_per_income": 10**6},
+    ],
+)
+def test_narrow_integers_never_wrap(parameters):
+    class Wide(sk.Lodge):
+        def largest(self):
+            return None
+
+    lodge = sk.Lodge(build=[], research_to="tech", **parameters)
+    narrow, wide = (each_trial(Program(m), 0, range(50), list(m.measures())) for m in (lodge, Wide(**lodge.given())))
+    assert all(np.array_equal(narrow[name], wide[name]) and narrow[name].min() >= 0 for name in narrow)
+
+
+def test_a_sweep_gives_each_point_its_own_trials():
+    lodge = sk.Lodge(12)
+    for grid in ({"threat": range(1, 6), "dod_step": [1, 2]}, {"xp": range(0, 20, 2)}, {"poor_xp": range(-4, 5)}):
+        row = sk.sweep(lodge, grid, "simulate", measures="xp", trials=300).iloc[-1]
+        alone = sk.simulate(lodge.replace({name: int(row[name]) for name in grid}), trials=300)
+        assert row["mean"] == pytest.approx(alone.mean("xp"))
+
+
+def test_curves_take_no_memory_by_trial_and_month():
+    lodge, trials = sk.Lodge(600, dod_step=0, build=[]), 8000
+    result = sk.simulate(lodge, trials=trials, workers=1)
+    sk.simulate(lodge.replace(months=1), trials=10).curve("threat")  # loads pandas
+    tracemalloc.start()
+    curve = result.curve("threat")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(curve) == 601
+    assert peak < 600 * trials * 2  # what the trials' Threats alone would take
