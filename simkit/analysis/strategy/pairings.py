@@ -1,7 +1,6 @@
 """The plans that each side of a Takeover chooses among, and a model for each pair of them."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from itertools import product
 from typing import Any
 
@@ -55,9 +54,8 @@ def _usual_plans(model: Takeover) -> list[Any]:
     return [*spreads, *late, *BY_SCORE]
 
 
-@cache
 def _with_picks(kind: type) -> Any:
-    class Paired(kind):  # type: ignore[misc]
+    class Paired(kind):
         """Each side has already drawn from its mix. Pairs then differ only in numbers, so they run as one batch."""
 
         attacker_pick: int = param(1)

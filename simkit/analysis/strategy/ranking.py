@@ -77,7 +77,7 @@ def ranked(model: Model, measure: str | None, choices: Any, goal: str, options: 
             f"Playing {leader} makes {about.words} {'highest' if goal == 'max' else 'lowest'}{tie}: "
             f"{values[first]}, against {values[order[-1]]} for {table['play'].iloc[-1]}."
         )
-    words = {
+    words: dict[str, Any] = {
         "title": f"Ways to play, by {about.words}",
         "xlabel": "Chance" if about.is_chance else f"Mean {about.name}",
     }

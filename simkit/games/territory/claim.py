@@ -41,17 +41,17 @@ class ClaimSettings(Spending):
         unit="days",
     )
     failed_roll: Literal["continue", "abandon"] = ruling(
-        "What a roll with no success does to a claim",
+        "Failure",
         {
             "continue": "a claim goes on after a roll with no success",
             "abandon": "a roll with no success ends the attempt",
         },
     )
     exceptional_halves: Literal["next", "rest", "never"] = ruling(
-        "Which waits of a claim an exceptional success halves",
+        "The pace of a claim",
         {
             "next": "an exceptional success halves the next wait",
-            "rest": "an exceptional success halves every later wait, once",
+            "rest": "an exceptional success halves all later waits, without compounding",
             "never": "no wait is halved",
         },
     )

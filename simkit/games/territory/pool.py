@@ -7,7 +7,7 @@ import numpy as np
 
 from simkit.dice import Die, family, pool
 from simkit.dice.chronicles import CHANCE_DIE, DRAMATIC_FAILURE
-from simkit.model import Measure, Model, Roll, State, param
+from simkit.model import Measure, Model, Parameter, Roll, State, param
 
 MOST_DICE = 1000
 
@@ -19,6 +19,12 @@ class PoolDice(Model):
 
     again: Literal[10, 9, 8] = param(10, "A die showing this or more rolls again", origin="base")
     rote: bool = param(False, "Each failed die of the original pool is rerolled once", origin="base")
+
+    def parameters(self) -> dict[str, Parameter]:
+        """A model's main numbers come first, and the settings that it inherits last."""
+        declared = list(super().parameters().items())
+        first = [name for name, _ in declared].index(self.positional[0]) if self.positional else 0
+        return dict(declared[first:] + declared[:first])
 
 
 def exceptional_param() -> Any:

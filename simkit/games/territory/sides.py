@@ -43,7 +43,7 @@ class Sides(ClaimSettings):
     )
     victories_per_month: int = param(1, "Victories banked for each month held", 0, 10, usual=(0, 2), origin="text")
     bank: Literal["literal", "capped", "buffer"] = ruling(
-        "What the defender's banked victories do",
+        "The defender's head start",
         {
             "literal": "banked victories count in full, so a large bank wins on day 0",
             "capped": "the bank stops one short of winning",
@@ -51,7 +51,7 @@ class Sides(ClaimSettings):
         },
     )
     ties: Literal["none", "defender", "attacker"] = ruling(
-        "Who gets a tied round",
+        "Equal totals",
         {
             "none": "a tied round goes to nobody, and the days pass",
             "defender": "a tied round goes to the defender",
@@ -59,7 +59,7 @@ class Sides(ClaimSettings):
         },
     )
     roll_limit: Literal["none", "attacker_pool"] = ruling(
-        "Whether a contest can run out of rounds",
+        "The length of a takeover",
         {
             "none": "a contest goes on until one side wins",
             "attacker_pool": "the defender holds after as many rounds as the attacker's pool",

@@ -40,11 +40,11 @@ class Spending(PoolDice):
     """The settings and rules of bidding."""
 
     clout_refresh: Literal["never", "each_roll"] = ruling(
-        "Whether Clout dice come back",
+        "Spending Clout",
         {"never": "dice that were bid are gone for this action", "each_roll": "all Clout dice join every roll"},
     )
     coin_use: Literal["spent", "every_roll"] = ruling(
-        "Whether Coins are used up",
+        "Spending Coins",
         {"spent": "a Coin adds to one successful roll", "every_roll": "all Coins add to every successful roll"},
     )
     roll_days: int = param(2, "Days between rolls", 1, 365, usual=(1, 7), origin="text", unit="days")
