@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from multiprocessing import current_process, resource_tracker
 
 from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
@@ -20,7 +21,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 def other_cores(models: Sequence[Model], workers: int | None) -> "Cores | None":
     """The workers besides this process, if there can be any."""
-    size = (workers or cpu_count()) - 1
+    size = 0 if current_process().daemon else (workers or cpu_count()) - 1  # a pool's worker may not start others
     try:
         return Cores(Packer(models), size) if size else None
     except CannotTravel:
@@ -41,7 +42,7 @@ class Cores:
 
     def submit(self, task: Task) -> None:
         parcel = self._packer.pack(task)
-        with _deaths_explained(), _deaf_to_ctrl_c():
+        with _deaths_explained(), _ctrl_c_put_off():
             self._outbox.send(parcel)
 
     def finished(self, patient: bool) -> list[Report]:
@@ -63,16 +64,22 @@ def _deaths_explained() -> Iterator[None]:
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Processes started in here inherit the deafness, so that Ctrl-C during their start-up prints no traceback."""
-    if not hasattr(signal, "pthread_sigmask"):
+def _ctrl_c_put_off() -> Iterator[None]:
+    """No worker is left half started, and those started in here are deaf to Ctrl-C from their first moment."""
+    if os.name != "posix" or threading.current_thread() is not threading.main_thread():
         yield
         return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    resource_tracker.ensure_running()  # started any later, it would undo the mask
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _serve(parent: int) -> None:

@@ -24,7 +24,8 @@ _PLAIN = frozenset({NoneType, bool, int, float, complex, bytes, range, type(...)
 _FILE_NAME = re.compile(r"[^\n\0]{1,1000}\.[A-Za-z]\w{0,7}")
 _INERT = ("_thread", "weakref", "_weakrefset", "_abc", "logging")  # modules whose objects hold nothing that a rule uses
 _BOOKKEEPING = re.compile(
-    r"__(dict|weakref|module|doc|annot\w+|slotnames|firstlineno|builtins|spec|loader|cached|file|path|warningregistry)__"
+    r"__(dict|weakref|module|doc|annot\w+|slotnames|firstlineno|static_attributes|"
+    r"builtins|spec|loader|cached|file|path|warningregistry)__"
 )
 
 
@@ -75,11 +76,18 @@ class _Reader:
         if type(value) is tuple:
             return ("tuple", *map(self.read, value))
         if type(value) in (set, frozenset):
-            return ("set", *sorted(digest(_Reader(self._kind).read(item)) for item in value))
+            return ("set", *sorted(map(self._apart, value)))
         if id(value) in self._seen:
             return "again", self._seen[id(value)][0]
         self._seen[id(value)] = len(self._seen), value
         return type(value).__name__, self.read(self._parts(value))
+
+    def _apart(self, member: Any) -> bytes:
+        """A set's member, read so that the order of the others cannot show."""
+        known, found = len(self._seen), digest(self.read(member))
+        while len(self._seen) > known:
+            self._seen.popitem()
+        return found
 
     def _parts(self, value: Any) -> tuple[Any, ...]:
         match value:

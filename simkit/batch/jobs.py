@@ -10,8 +10,8 @@ from simkit.batch.options import Options
 from simkit.batch.precision import Asked, Precision, every_measure
 from simkit.batch.progress import Progress
 from simkit.batch.runner import Runner
-from simkit.batch.scouts import SHARE_OF_WORK, SPACINGS, needs_scouts, scouts_for
-from simkit.batch.tasks import CHEAP_WORK, FULL_WORK, Counted, Sampling, Solving, too_large
+from simkit.batch.scouts import SHARE_OF_WORK, SPACINGS, is_familiar, scouts_for
+from simkit.batch.tasks import CHEAP_WORK, FULL_WORK, Counted, Sampling, Scouting, Solving, too_large
 from simkit.engine.counts import Counts, Group
 from simkit.engine.program import Program
 from simkit.errors import InputError
@@ -90,15 +90,16 @@ def count(models: Sequence[Model], groups: Sequence[Group], options: Options, as
 
 def _worth_solving(models: Sequence[Model], groups: Sequence[Group], options: Options) -> list[int]:
     points = [point for point, model in enumerate(models) if model.solve_effort() == "try"]
+    doubtful, hopeless = [point for point in points if not is_familiar(models[point])], set[int]()
     for spacing in SPACINGS:
-        scouts, theirs = scouts_for(models, [point for point in points if needs_scouts(models[point])], spacing)
+        scouts, theirs = scouts_for(models, [point for point in doubtful if point not in hopeless], spacing)
         if scouts:
             reports: list[Counted] = []
             with Runner(scouts, options) as runner:
-                runner.solve(Solving(groups, SHARE_OF_WORK * CHEAP_WORK), range(len(scouts)), reports.append)
+                runner.solve(Scouting(groups, SHARE_OF_WORK * CHEAP_WORK), range(len(scouts)), reports.append)
             lost = {scout for counted in reports if not counted.counts for scout in counted.points.tolist()}
-            points = [point for point in points if theirs.get(point) not in lost]
-    return points
+            hopeless |= {point for point, scout in theirs.items() if scout in lost}
+    return [point for point in points if point not in hopeless]
 
 
 def _sample_until(
@@ -128,8 +129,12 @@ def _allowed(trials: int) -> int:
 
 
 def _sampling_pace(model: Model) -> Pace:
-    """Guess a first task that is brief. A game that promises to be quick may take a larger one."""
+    """Guess a brief first task. A game known to be quick takes a larger one, which saves building tables twice."""
     program = Program(model)
     steps = (10 if program.open_ended else max(4, program.last_turn)) * max(1, program.row_bytes // 64)
-    quick = model.largest() is not None and not (program.open_ended and model.solve_effort() == "never")
+    quick = (
+        is_familiar(model)
+        and model.largest() is not None
+        and not (program.open_ended and model.solve_effort() == "never")
+    )
     return Pace((1 << 24 if quick else 1 << 20) // steps, _FEWEST_TRIALS, SAMPLING_SECONDS)

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 _HOME = Path(__file__).parent.parent
-_COUNTING_CODE = ("files.py", "dice/**/*.py", "model/**/*.py", "engine/**/*.py", "games/**/*.py", "batch/tasks.py")
 
 
 @cache
@@ -31,8 +30,8 @@ def is_users(module: object) -> bool:
 
 @cache
 def own_code() -> str:
-    """A digest of all of simkit's source that counts can depend on."""
+    """A digest of simkit's source."""
     digest = hashlib.sha256()
-    for name in sorted(path.relative_to(_HOME).as_posix() for part in _COUNTING_CODE for path in _HOME.glob(part)):
+    for name in sorted(path.relative_to(_HOME).as_posix() for path in _HOME.rglob("*.py")):
         digest.update(repr((name, (_HOME / name).read_text(encoding="utf-8"))).encode())
     return digest.hexdigest()

@@ -1,15 +1,14 @@
-"""A progress bar that shows only on long work."""
+"""A progress bar that shows only on long work: on stderr, or under the notebook cell."""
 
 import sys
 import time
-import warnings
 from typing import Any, ClassVar, Self
 
 QUIET_SECONDS = 1.0
 
 
 class Progress:
-    """Use as a context manager and call `advance`. Only the outermost of nested bars shows, on stderr."""
+    """Use as a context manager and call `advance`. Only the outermost of nested bars shows."""
 
     _open: ClassVar[list["Progress"]] = []
 
@@ -42,19 +41,36 @@ class Progress:
             self._bar.total = self._total
             self._bar.update(self._done - self._bar.n)
         elif self._show and self._done < self._total and time.perf_counter() - self._since > QUIET_SECONDS:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # a notebook without widgets gets a text bar, and needs no telling
-                from tqdm.auto import tqdm
+            from tqdm import tqdm
 
-            watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+            shell = sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules else None
+            in_notebook = hasattr(shell, "kernel")
             self._bar = tqdm(
                 total=self._total,
                 initial=self._done,
                 unit=f" {self._unit}",
                 unit_scale=self._total >= 10_000,
                 leave=False,
-                file=sys.stderr,
+                file=_CellOutput() if in_notebook else sys.stderr,
+                ncols=90 if in_notebook else None,
                 miniters=0,
-                mininterval=0.2 if watched else 5,
+                mininterval=0.2 if in_notebook or sys.stderr.isatty() else 5,
                 smoothing=0,
             )
+
+
+class _CellOutput:
+    """A line under a notebook cell. It needs no widgets, and leaves nothing behind in the saved notebook."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self._line = display({"text/plain": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        self._line.update({"text/plain": text.strip()}, raw=True)
+
+    def flush(self) -> None:
+        pass

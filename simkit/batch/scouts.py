@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from simkit.errors import InputError
 from simkit.model import Model
 
 SPACINGS = (4.0, 2**0.5)
@@ -17,12 +16,12 @@ SPACINGS = (4.0, 2**0.5)
 SHARE_OF_WORK = 0.5  # a scout is mostly the smaller problem, so it must fit with room to spare
 
 
-def needs_scouts(model: Model) -> bool:
-    """Not for the usual values of a game whose author has said what is worth solving, as simkit's own games do."""
+def is_familiar(model: Model) -> bool:
+    """Whether these are usual values of a game whose author has looked at its cost, so that it needs no scouts."""
     kind = type(model)
     if kind.solve_effort is Model.solve_effort and not kind.__module__.startswith("simkit."):
-        return True
-    return any(
+        return False
+    return not any(
         (usual := kind._declared[name].usual) and type(value) in (int, float) and value > usual[1]
         for name, value in model._given.items()
     )
@@ -49,7 +48,7 @@ def scouts_for(models: Sequence[Model], points: list[int], spacing: float) -> tu
             try:
                 scouts.append(model.replace(rounded))
                 places[key] = len(scouts) - 1
-            except InputError:
+            except Exception:  # the rules need not allow numbers that nobody asked for
                 places[key] = None
         if (place := places[key]) is not None:
             theirs[point] = place

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -83,6 +84,18 @@ class Solving:
             if self.required:
                 raise too_large(models[0], str(error)) from None
         return Counted.of(lot, {})
+
+
+class Scouting(Solving):
+    """Finds out only which points are too large. Nobody asked for these, so one that the rules reject passes."""
+
+    def __call__(self, lot: Lot, models: Sequence[Model]) -> Counted | None:
+        with suppress(Exception), np.errstate(all="ignore"):
+            counted = super().__call__(lot, models)
+            if counted is None or not counted.counts:
+                return counted
+        no_rows = np.zeros(0, np.intp)
+        return Counted.of(lot, {g: Counts(dict.fromkeys((POINT, *g), no_rows), no_rows) for g in self.groups})
 
 
 Way = Sampling | Solving

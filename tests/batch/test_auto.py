@@ -59,3 +59,12 @@ def test_a_bundled_game_is_scouted_only_beyond_its_usual_values(computed):
     table = sk.sweep(sk.Takeover(), {"lv": range(900, 1000, 5)}, trials=10, workers=1)
     assert set(table.method) == {"simulate"}
     assert computed.given_up < 5
+
+
+def test_a_scout_that_the_rules_reject_does_no_harm(tmp_path):
+    class Named(Hoard):
+        def measures(self):
+            return {f"over_{self.target}": sk.Measure("Over", lambda s: s.gold > self.target)}
+
+    for _ in range(2):
+        assert sk.run(Named(target=3), store=tmp_path).exact

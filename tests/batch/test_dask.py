@@ -52,7 +52,7 @@ def same(one, other):
 
 def test_jobs_match_local_runs_until_the_cluster_is_gone(cluster, tmp_path, small_tasks, monkeypatch):
     """One test, since each step takes away more of a cluster that is slow to start."""
-    for step in (by_address, by_client, other_version, worker_killed, no_workers, scheduler_killed):
+    for step in (by_address, by_client, other_version, no_simkit, worker_killed, no_workers, scheduler_killed):
         folder = tmp_path / step.__name__
         folder.mkdir()
         with monkeypatch.context() as patch:
@@ -79,6 +79,13 @@ def other_version(cluster, folder, patch):
     patch.setattr(cluster_module, "own_code", lambda: "another")
     with pytest.raises(sk.InputError, match="another version of simkit"):
         sk.simulate(sk.Pool(), scheduler=cluster.client)
+
+
+def no_simkit(cluster, folder, patch):
+    cluster.client.run(exec, "import sys; sys.modules['simkit.batch.cluster'] = None")
+    with pytest.raises(sk.InputError, match="worker cannot run the model.*Install the same simkit"):
+        sk.simulate(sk.Pool(), scheduler=cluster.client)
+    cluster.client.run(exec, "import sys; del sys.modules['simkit.batch.cluster']")
 
 
 def worker_killed(cluster, folder, patch):

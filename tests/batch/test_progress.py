@@ -1,4 +1,6 @@
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 
 import simkit as sk
 from simkit.batch import progress
@@ -35,3 +37,19 @@ def test_an_outer_bar_shows_during_its_first_step_and_hides_inner_ones(long_work
         sk.simulate(Spread(), 20_000, workers=1)
         printed = capsys.readouterr().err
     assert "0/3" in printed and "trials" not in printed
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_notebook_shows_a_bar_and_saves_none():
+    shown = []
+
+    class Watching(NotebookClient):
+        def process_message(self, message, *place):
+            shown.append(message["content"].get("data", {}).get("text/plain", ""))
+            return super().process_message(message, *place)
+
+    source = "import simkit as sk, simkit.batch.progress as p; p.QUIET_SECONDS = 0\n"
+    source += "result = sk.simulate(sk.Pool(), 2_000_000, workers=1)"
+    (cell,) = Watching(new_notebook(cells=[new_code_cell(source)])).execute().cells
+    assert any("%|" in text for text in shown)
+    assert [output.data for output in cell.outputs] == [{"text/plain": ""}]

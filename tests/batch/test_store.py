@@ -208,6 +208,7 @@ HOLDERS = [
     "import dataclasses\n@dataclasses.dataclass\nclass Guard:\n    n: int\nG = Guard({})\nlimit = lambda: G.n",
     "import pandas as pd\nSHEET = pd.DataFrame({{'n': [{}], 'name': ['a']}})\nlimit = lambda: SHEET.n[0]",
     "WORDS = {{'a', 'b', '{}'}}\nlimit = lambda: int(min(WORDS))",
+    "def limit():\n    return len(KIN) + {}\nKIN = {{limit, noise}}",
     "Heist.alarm = property(lambda self: {})\nlimit = lambda: Heist().alarm",
     "DIE = sk.dice.notation('1d{}')\nlimit = lambda: len(DIE.values)",
     "@sk.dice.family\ndef die(n):\n    return sk.dice.notation('1d{}')\nlimit = lambda: len(die(1).values)",

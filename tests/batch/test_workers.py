@@ -117,7 +117,10 @@ def test_a_script_needs_no_guard_and_leaves_no_processes(tmp_path, ending):
         finally:
             process.kill()
     wait_until(lambda: not any(map(running, children)), 20)
-    assert printed[0] == "once\n" if ending == "kill -9" else printed == ("once\nstopped\n", "")
+    if ending == "kill -9":
+        assert printed[0] == "once\n"
+    else:
+        assert printed == ("once\nstopped\n", "")
 
 
 def test_a_small_job_imports_nothing_for_large_ones(tmp_path):
