@@ -98,7 +98,7 @@ def lodge_builds(
 
 
 def _is_unwanted(lodge: Lodge, measure: str) -> bool:
-    return measure in lodge.measures() and measure.startswith(_UNWANTED)
+    return isinstance(measure, str) and measure in lodge.measures() and measure.startswith(_UNWANTED)
 
 
 def _checked(alternatives: Any) -> dict[str, Settings]:
