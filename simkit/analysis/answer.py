@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit.analysis.quantities import Quantity
+from simkit.analysis.variants import for_playable, legal
 from simkit.batch.options import Options
 from simkit.batch.paired import Asked, Difference, all_differences
 from simkit.model import UNFINISHED, Model
@@ -49,19 +50,28 @@ def method_note(trials: Sequence[int], options: Options) -> str:
     if not any(trials):
         return "The figures are exact."
     which = "The figures come" if all(trials) else "Figures with an interval come"
-    return f"{which} from {options.trials:,} trials each on shared dice (seed {options.seed}); intervals are 95%."
+    each = f"{'up to ' * (len(set(trials) - {0}) > 1)}{max(trials):,} trials each"
+    return f"{which} from {each} on shared dice (seed {options.seed}); intervals are 95%."
 
 
-def unfinished_notes(shares: Sequence[float]) -> list[str]:
+def unfinished_notes(shares: Sequence[Estimate]) -> list[str]:
     if not max(shares, default=0) > 0:
         return []
-    share = Estimate(max(shares), max(shares), max(shares), True)
-    return [f"Up to {share} of the trials hit the turn cap unfinished. They count with the values that they had then."]
+    return [
+        f"Up to {max(shares)} of the trials hit the turn cap unfinished. They count with the values that they had then."
+    ]
 
 
 def changes_in(
-    about: Quantity, model: Model, variants: Sequence[Model], options: Options
-) -> list[tuple[Difference, float]]:
-    """For each variant the change in a quantity, and the larger share of unfinished trials, its own or the model's."""
-    found, unfinished = all_differences(model, variants, [about.asked, Asked(UNFINISHED)], options)
-    return [(change, max(cut.base, cut.variant)) for change, cut in zip(found, unfinished, strict=True)]
+    about: Quantity, model: Model, changes: Sequence[Mapping[str, Any]], options: Options
+) -> tuple[list[Difference | None], list[str]]:
+    """What each edit does to a quantity, or None if it cannot be played; and notes on how that was found."""
+
+    def run(variants: list[Model]) -> list[tuple[Difference, ...]]:
+        return list(zip(*all_differences(model, variants, [about.asked, Asked(UNFINISHED)], options), strict=True))
+
+    found = for_playable([legal(model, change) for change in changes], set(about.reads), run)
+    played = [pair for pair in found if pair]
+    notes = unfinished_notes([share for _, cut in played for share in (cut.base, cut.variant)])
+    notes += [method_note([change.trials for change, _ in played], options)] if played else []
+    return [pair[0] if pair else None for pair in found], notes

@@ -9,10 +9,9 @@ from simkit import charts
 from simkit.analysis.answer import Answer, frame, method_note, settings_text, unfinished_notes
 from simkit.analysis.effort import Effort
 from simkit.analysis.parting import Flip, flipped
-from simkit.analysis.quantities import Quantity, beyond_noise, capital, listed, quantity, reached
+from simkit.analysis.quantities import Quantity, beyond_noise, capital, every_measure, listed, quantity
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Asked, Difference, all_differences
-from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
 from simkit.stats.estimate import Estimate
@@ -98,19 +97,10 @@ def _quantities(model: Model, other: Model, measures: Sequence[str] | str | None
     if measures:
         return [quantity(model, text, given) for text in ([measures] if isinstance(measures, str) else measures)]
     theirs = other.measures()
-    shared = {name: measure for name, measure in model.measures().items() if name in theirs}
+    shared = [name for name in model.measures() if name in theirs]
     if not shared:
         raise InputError(f"{model!r} and {other!r} have no measure in common. Compare two versions of one game.")
-    outcome = next((name for name in yes_no_measures(model)[:1] if name in shared), None)
-    abouts = []
-    for name, measure in shared.items():
-        by_outcome = measure.duration and outcome and not given
-        abouts += [quantity(model, name, when) for when in ([outcome, f"not {outcome}"] if by_outcome else [given])]
-        if measure.censored and not given:
-            abouts.append(
-                Quantity(Asked(name, reached(name)), name, f"the mean of {name} if reached", False, "reached")
-            )
-    return abouts
+    return [quantity(model, name, given) for name in shared] if given else every_measure(model, shared, by_outcome=True)
 
 
 def _edit(model: Model, other: Model) -> str:

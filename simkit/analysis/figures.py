@@ -25,7 +25,13 @@ class Figures:
 
 def figures_of(models: Sequence[Model | None], abouts: Sequence[Quantity], options: Options) -> list[Figures | None]:
     """None for a model that is missing, cannot be played, or lacks one of the measures."""
-    return for_playable(models, lambda playable: _figures(playable, abouts, options))
+    reads = {name for about in abouts for name in about.reads}
+    return for_playable(models, reads, lambda playable: _figures(playable, abouts, options))
+
+
+def figures_for(model: Model, abouts: Sequence[Quantity], options: Options) -> Figures:
+    """For a model that the user gave, whose faults they must hear of."""
+    return _figures([model], abouts, options)[0]
 
 
 def _figures(models: list[Model], abouts: Sequence[Quantity], options: Options) -> list[Figures]:
@@ -33,7 +39,7 @@ def _figures(models: list[Model], abouts: Sequence[Quantity], options: Options) 
     asked = [*((*about.asked, about.quantile) for about in abouts), (UNFINISHED, None, None)]
     questions = [(Question(text, known), [Question(given, known)] if given else []) for text, given, _ in asked]
     groups = [group_for(*question) for question in questions]
-    job = count(models, list(dict.fromkeys(groups)), options)
+    job = count(models, list(dict.fromkeys(groups)), options, questions)
     values: dict[int, list[Estimate]] = defaultdict(list)
     for sampled in set((job.trials > 0).tolist()):
         for group, question, (*_, share) in zip(groups, questions, asked, strict=True):

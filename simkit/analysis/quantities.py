@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -19,7 +19,10 @@ _REACHED = "{} < 1e15"
 
 @dataclass(frozen=True)
 class Quantity:
-    """The mean, or a quantile, of a measure or expression. `name` and `when` are what tables call it and its condition."""
+    """The mean, or a quantile, of a measure or expression. `name` and `when` are what tables call it and its condition.
+
+    `reads` are the measures that it needs.
+    """
 
     asked: Asked
     name: str
@@ -27,10 +30,11 @@ class Quantity:
     is_chance: bool
     when: str = ""
     quantile: float | None = None
+    reads: frozenset[str] = frozenset()
 
     @property
     def label(self) -> str:
-        return f"{self.name}, if {self.when}" if self.when else self.name
+        return f"{self.name} if {self.when}" if self.when else self.name
 
     def figure(self, value: float, low: float, high: float) -> Estimate:
         return Estimate(value, low, high, self.is_chance)
@@ -59,26 +63,44 @@ def quantity(model: Model, measure: str | None, given: str | None = None, quanti
     measures = model.measures()
     measure = next(iter(measures)) if measure is None else measure
     known, yes_no = [*measures, UNFINISHED], [*yes_no_measures(model), UNFINISHED]
-    question, when, among = Question(measure, known), given or "", f" when {given}" if given else ""
+    question, condition = Question(measure, known), Question(given, known) if given else None
     no_trials = {name: np.zeros(0, bool if name in yes_no else float) for name in known}
-    if given:
-        Question(given, known).holds(no_trials)
-    declared = measures.get(measure)
-    if quantile is not None:
-        share = "the median" if quantile == 0.5 else f"percentile {quantile * 100:g}"
-        return Quantity(Asked(measure, given), measure, f"{share} of {measure}{among}", False, when, quantile)
-    if declared and declared.censored and not given:
-        return Quantity(Asked(reached(measure)), f"{measure} reached", f"the chance that {measure} is reached", True)
-    if question(no_trials).dtype != bool:
-        return Quantity(Asked(measure, given), measure, f"the mean of {measure}{among}", False, when)
+    if condition:
+        condition.holds(no_trials)
+    declared, asked, name = measures.get(measure), Asked(measure, given), measure
+    is_chance = quantile is None and question(no_trials).dtype == bool
     first, _, rest = (declared.help if declared else "").rstrip(".").partition(" ")
-    event = f"that {first.lower()} {rest}" if first in ("The", "A", "An") and " " in rest else f"of {measure}"
-    return Quantity(Asked(measure, given), measure, f"the chance {event}{among}", True, when)
+    if quantile is not None:
+        words = f"{'the median' if quantile == 0.5 else f'percentile {quantile * 100:g}'} of {measure}"
+    elif declared and declared.censored and not given:
+        asked, name, is_chance = Asked(_REACHED.format(measure)), f"{measure} reached", True
+        words = f"the chance that {measure} is reached"
+    elif is_chance and first in ("The", "A", "An") and " " in rest and ":" not in rest:
+        words = f"the chance that {first.lower()} {rest}"
+    else:
+        words = f"the {'chance' if is_chance else 'mean'} of {measure if declared else repr(measure)}"
+    reads = frozenset([*question.names, *(condition.names if condition else ())]) - {UNFINISHED}
+    return Quantity(asked, name, words + (f" if {given}" if given else ""), is_chance, given or "", quantile, reads)
 
 
-def reached(measure: str) -> str:
-    """The condition that a censored measure's event came."""
-    return _REACHED.format(measure)
+def every_measure(model: Model, names: Iterable[str] | None = None, by_outcome: bool = False) -> list[Quantity]:
+    """A quantity for each measure, and for a censored one also its mean where reached. Durations may go by outcome."""
+    measures = model.measures()
+    names = list(measures if names is None else names)
+    outcome = next((name for name in yes_no_measures(model)[:1] if name in names), None) if by_outcome else None
+    abouts = []
+    for name in names:
+        if measures[name].censored:
+            if_reached = quantity(model, name, _REACHED.format(name))
+            abouts += [
+                quantity(model, name),
+                replace(if_reached, words=f"the mean of {name} if reached", when="reached"),
+            ]
+        elif measures[name].duration and outcome:
+            abouts += [quantity(model, name, outcome), quantity(model, name, f"not {outcome}")]
+        else:
+            abouts.append(quantity(model, name))
+    return abouts
 
 
 def beyond_noise(change: Estimate, among: int = 1) -> bool:
@@ -100,6 +122,12 @@ def places(changes: Sequence[Estimate]) -> list[int]:
         noise = math.hypot(leader.high - leader.low, change.high - change.low) / 2
         found.append(found[-1] if found and size(leader) - size(change) <= noise + 1e-9 else index + 1)
     return found
+
+
+def tied_with(rivals: Sequence[str], trials: int) -> str:
+    if trials:
+        return f"{listed(rivals, 3)} cannot be told apart from it in size"
+    return f"{listed(rivals, 3)} {'moves' if len(rivals) == 1 else 'move'} it just as far"
 
 
 def listed(items: Iterable[str], most: int = 6, joiner: str = "and") -> str:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, changes_in, frame, method_note, unfinished_notes
+from simkit.analysis.answer import Answer, changes_in, frame
 from simkit.analysis.effort import Effort
-from simkit.analysis.quantities import Quantity, beyond_noise, capital, listed, places, quantity, size
-from simkit.analysis.variants import for_playable, legal
+from simkit.analysis.quantities import Quantity, beyond_noise, capital, listed, places, quantity, size, tied_with
+from simkit.analysis.variants import other_readings
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Difference
 from simkit.model import Model
@@ -42,26 +42,21 @@ def rulings(model: Model, measure: str | None = None, *, given: str | None = Non
     """
     model = checked_model(model)
     about = quantity(model, measure, given)
-    others = [
-        (name, value, declared.readings.get(value, ""))
-        for name, declared in model.parameters().items()
-        if declared.is_ruling
-        for value in dict.fromkeys([*declared.readings, *declared.choices])
-        if value != model.setting(name)
-    ]
+    others, known = other_readings(model), model.parameters()
     checked = Effort.of(model).options(len(others) + 1, options)
-    variants = [legal(model, {name: value}) for name, value, _ in others]
-    found = for_playable(variants, lambda models: changes_in(about, model, models, checked))
-    readings = [_Reading(*other, answer[0]) for other, answer in zip(others, found, strict=True) if answer]
+    found, how = changes_in(about, model, [{name: value} for name, value in others], checked)
+    readings = [
+        _Reading(name, value, known[name].readings.get(value, ""), change)
+        for (name, value), change in zip(others, found, strict=True)
+        if change
+    ]
     readings.sort(key=lambda reading: -size(reading.found.change))
     clear = [reading for reading in readings if _matters(reading.found, len(readings))]
     ranked = list(zip(places([reading.found.change for reading in readings]), readings, strict=True))
 
-    notes = _idle_notes(readings, clear) + unfinished_notes([answer[1] for answer in found if answer])
-    if refused := [f"{name}={spelt(value)}" for (name, value, _), got in zip(others, found, strict=True) if not got]:
+    notes = _idle_notes(readings, clear)
+    if refused := [f"{name}={spelt(value)}" for (name, value), got in zip(others, found, strict=True) if not got]:
         notes.append(f"{listed(refused)} cannot be played with these settings.")
-    if readings:
-        notes.append(method_note([reading.found.trials for reading in readings], checked))
     table = frame([_row(*pair) for pair in ranked], ["place", "ruling", "reading"])
     rows = [
         (place, str(reading), str(reading.found.variant), about.change(reading.found.change), reading.meaning)
@@ -70,7 +65,8 @@ def rulings(model: Model, measure: str | None = None, *, given: str | None = Non
 
     def draw(ax: "Axes") -> None:
         if not readings:
-            return ax.set_axis_off()
+            ax.set_axis_off()
+            return
         labelled = table.assign(label=[str(reading) for reading in readings])
         title = f"What each reading does to {about.words}"
         charts.bars(labelled, "label", percent=about.is_chance, signed=True, ax=ax, title=title, xlabel=about.axis)
@@ -79,7 +75,7 @@ def rulings(model: Model, measure: str | None = None, *, given: str | None = Non
         _verdict(model, about, ranked, clear),
         table,
         draw,
-        notes,
+        notes + how,
         shown=Table(["place", "reading", about.name, "change", "meaning"], rows),
         matter=list(dict.fromkeys(reading.ruling for reading in clear)),
     )
@@ -113,5 +109,5 @@ def _verdict(model: Model, about: Quantity, ranked: list[tuple[int, _Reading]], 
     lead = f"{matter} of {count} rulings {'changes' if matter == 1 else 'change'} {about.words}"
     move = f"from {top.found.base} to {top.found.variant}"
     if rivals := [str(reading) for place, reading in ranked if place == 1 and reading is not top and reading in clear]:
-        return capital(f"{lead}: {top} moves it {move}, and {listed(rivals, 3)} cannot be told apart from it in size.")
+        return capital(f"{lead}: {top} moves it {move}, and {tied_with(rivals, top.found.trials)}.")
     return capital(f"{lead}: {top} moves it most, {move}.")

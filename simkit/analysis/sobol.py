@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 MOST_PARAMETERS = 24
 _SAMPLES = Parameter(256, "", 16, 1 << 16).declared("samples", int)
-_MOST_SETTINGS = 1600
+_MOST_SETTINGS = 6000
 _SAMPLES_IF_FEW_SETTINGS = 4096
 _MOST_LEVELS = 41
 _RESAMPLES = 200
@@ -81,8 +81,8 @@ def shares(
 
     played = [figures for figures in found if figures]
     notes = [
-        f"Over these ranges it runs from {about.level(values.min())} to {about.level(values.max())}. The indices rest on "
-        f"{samples:,} samples ({len(models):,} settings), and their 95% intervals on resampling those.",
+        f"Over these ranges it runs from {about.level(values.min())} to {about.level(values.max())}.",
+        f"The indices rest on {samples:,} samples ({len(models):,} settings); intervals are 95%, by resampling.",
         *(["Combinations that the model refuses were left out, which skews the indices."] if refused else []),
         *unfinished_notes([figures.unfinished for figures in played]),
     ]

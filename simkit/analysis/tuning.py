@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from simkit import charts
 from simkit.analysis.answer import Answer, frame, method_note, settings_text, unfinished_notes
 from simkit.analysis.effort import Effort
-from simkit.analysis.figures import Figures, figures_of
+from simkit.analysis.figures import Figures, figures_for, figures_of
 from simkit.analysis.quantities import capital, listed
 from simkit.analysis.targets import Target, targets_of
 from simkit.analysis.variants import is_number, is_ordered, legal, names_of, parameter, stepped, usual_values
@@ -91,7 +91,7 @@ def tune(
         if variant is not None and figures
     ]
     if not tried:
-        figures_of([model.replace(grid[0])], abouts, checked)  # the model's own refusal is the best explanation
+        figures_for(model.replace(grid[0]), abouts, checked)  # the model's own refusal is the best explanation
         raise InputError(f"None of these values of {listed(axes)} can be played. Try others.")
     ranked = sorted(tried, key=lambda candidate: (candidate.miss, candidate.edit))
     lenient = len(axes) > 1 or any(goal.tolerance is not None for goal in goals)
@@ -101,14 +101,16 @@ def tune(
     notes, achieved = _tie_notes(goals, best, ranked), best.figures
     if best.figures.trials:
         fresh = replace(checked, method="simulate", seed=(checked.seed + 1) % 2**64)
-        achieved = figures_of([best.model], abouts, fresh)[0] or achieved
+        achieved = figures_for(best.model, abouts, fresh)
         notes.append(
-            f"The winner was played again on fresh dice (seed {fresh.seed}), since the luckiest of many flatters itself. "
+            f"The luckiest of many flatters itself, so the winner was played again on fresh dice (seed {fresh.seed}). "
             f"The verdict gives that result; the search had found {listed(map(str, best.figures.values))}."
         )
     if len(tried) < len(grid):
         notes.append(f"{len(grid) - len(tried):,} of the {len(grid):,} settings cannot be played, and were left out.")
     notes += [*best.model.remarks(), *unfinished_notes([candidate.figures.unfinished for candidate in tried])]
+    if not any(math.isfinite(candidate.miss) for candidate in tried):
+        notes.append("No setting gives a finite figure. For an event that may never come, aim at a condition instead.")
     notes.append(method_note([candidate.figures.trials for candidate in tried], checked))
 
     beyond = [index for index, goal in enumerate(goals) if _out_of_reach(goal, tried, index)]

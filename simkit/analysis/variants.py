@@ -62,9 +62,9 @@ def usual_values(declared: Parameter, now: Any, most: int) -> list[Any]:
         return sorted(declared.choices) if is_ordered(declared) else list(declared.choices)
     low, high = usual_range(declared, now)
     if declared.kind == "int":
-        spaced = [round(value) for value in np.linspace(low, high, int(min(most, high - low + 1))).tolist()]
+        spaced: list[float] = [*range(int(low), int(high), max(1, math.ceil((high - low) / (most - 1)))), int(high)]
     else:
-        spaced = [tidy(value) for value in np.linspace(low, high, min(most, FLOAT_STEPS + 1)).tolist()]
+        spaced = [tidy(x) for x in np.linspace(low, high, 1 + (FLOAT_STEPS if most > FLOAT_STEPS else 4)).tolist()]
     return sorted({*spaced, *([now] if is_number(now) else [])})
 
 
@@ -83,6 +83,17 @@ def stepped(declared: Parameter, now: Any, steps: int) -> Any:
     choices = sorted(declared.choices)
     place = choices.index(now) + steps
     return choices[place] if 0 <= place < len(choices) else None
+
+
+def other_readings(model: Model) -> list[tuple[str, Any]]:
+    """Each ruling with each reading that is not in force."""
+    return [
+        (name, value)
+        for name, declared in model.parameters().items()
+        if declared.is_ruling
+        for value in dict.fromkeys([*declared.readings, *declared.choices])
+        if value != model.setting(name)
+    ]
 
 
 def legal(model: Model, changes: Mapping[str, Any]) -> Model | None:
@@ -104,9 +115,11 @@ def fault(model: Model) -> str | None:
     return None
 
 
-def for_playable(models: Sequence[Model | None], run: Callable[[list[Model]], Sequence[T]]) -> list[T | None]:
-    """`run`'s answer for each model, and None for those that are missing or cannot be played."""
-    kept = {index: model for index, model in enumerate(models) if model is not None}
+def for_playable(
+    models: Sequence[Model | None], measures: set[str], run: Callable[[list[Model]], Sequence[T]]
+) -> list[T | None]:
+    """`run`'s answer for each model, and None for those that are missing, lack the measures or cannot be played."""
+    kept = {i: model for i, model in enumerate(models) if model is not None and model.measures().keys() >= measures}
     try:
         answers = run(list(kept.values())) if kept else []
     except Exception:

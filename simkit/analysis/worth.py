@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, changes_in, frame, method_note, unfinished_notes
+from simkit.analysis.answer import Answer, changes_in, frame
 from simkit.analysis.effort import Effort
-from simkit.analysis.quantities import Quantity, beyond_noise, listed, places, quantity, size
+from simkit.analysis.quantities import Quantity, beyond_noise, listed, places, quantity, size, tied_with
 from simkit.analysis.sobol import Shares, shares
-from simkit.analysis.variants import for_playable, is_number, is_ordered, legal, names_of, stepped, tidy
+from simkit.analysis.variants import is_number, is_ordered, legal, names_of, stepped, tidy
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Difference
 from simkit.errors import InputError, unknown
@@ -81,14 +81,16 @@ def sensitivity(
     if per and names:
         names = names_of(model, [*names, per])
     steps = [step for name in names or model.parameters() for step in _steps(model, name, asked=bool(names))]
-    checked = Effort.of(model).options(len(steps) + 1, options)
-    variants = [legal(model, {step.parameter: step.value}) for step in steps]
-    answers = for_playable(variants, lambda models: changes_in(about, model, models, checked))
-    found = {step: answer[0] for step, answer in zip(steps, answers, strict=True) if answer}
+    effort = Effort.of(model)
+    if not names and len(steps) > effort.variants:  # a step down only stands in for a step up that is refused
+        rising = {s.name for s in steps if s.way == MORE and legal(model, {s.parameter: s.value}) is not None}
+        steps = [step for step in steps if step.way != LESS or step.name not in rising]
+    checked = effort.options(len(steps) + 1, options)
+    changes, notes = changes_in(about, model, [{step.parameter: step.value} for step in steps], checked)
+    found = {step: change for step, change in zip(steps, changes, strict=True) if change}
     if not found:
         raise InputError(f"{model!r} has no number that can go up or down by a step. Try sk.rulings or sk.compare.")
-    notes = unfinished_notes([answer[1] for answer in answers if answer])
-    return _answer(about, found, per, [*notes, method_note([d.trials for d in found.values()], checked)])
+    return _answer(about, found, per, notes)
 
 
 def _weightiest(found: Any, most: int = 4) -> list[str]:
@@ -183,7 +185,7 @@ def _verdict(about: Quantity, found: dict[_Step, Difference], clear: list[_Step]
     top, changes = clear[0], [found[step].change for step in clear]
     move = f"{about.change(changes[0])}, from {about.level(found[top].base)} to {about.level(found[top].variant)}"
     rivals = [step.words for step, place in zip(clear[1:], places(changes)[1:], strict=True) if place == 1]
-    tie = f"; {listed(rivals, 3)} cannot be told apart from it in size" if rivals else ""
+    tie = f"; {tied_with(rivals, found[top].trials)}" if rivals else ""
     return f"The largest step for {about.words} is {top.words}: {move}{tie}."
 
 

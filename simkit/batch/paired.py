@@ -21,6 +21,7 @@ from simkit.stats.question import Question
 
 _MOST_VALUES = 1 << 22
 _LONGEST_SPAN = 1 << 17
+_FIRST_SPAN_TO_A_PRECISION, _MOST_TRIALS_TO_A_PRECISION = 1 << 12, 10**8
 
 
 class Asked(NamedTuple):
@@ -60,7 +61,10 @@ def differences(
 def all_differences(
     base: Model, variants: Sequence[Model], asked: Sequence[Asked], options: Options
 ) -> list[list[Difference]]:
-    """By question and then by variant. Each model is played once, however many the questions."""
+    """By question and then by variant. Each model is played once, however many the questions.
+
+    A precision applies to the changes in the first question. The trials are played in this process.
+    """
     for names in {tuple(model.measures()) for model in variants}:
         _parsed(asked, names)
     questions = _parsed(asked, tuple(base.measures()))
@@ -100,7 +104,8 @@ def _solved(models: Sequence[Model], questions: list[_Parsed], options: Options)
     if not tried:
         return {}
     groups = [group_for(*question) for question in questions]
-    job = count([models[i] for i in tried], list(dict.fromkeys(groups)), replace(options, trials=1))
+    options_for_one = replace(options, trials=1, precision=None, most_trials=None)
+    job = count([models[i] for i in tried], list(dict.fromkeys(groups)), options_for_one)
     means: dict[int, list[Estimate]] = {
         index: [] for index, trials in zip(tried, job.trials, strict=True) if not trials
     }
@@ -122,21 +127,34 @@ def _exact_difference(base: Estimate, variant: Estimate) -> Difference:
 def _sampled(
     base: Model, variants: Sequence[Model], questions: list[_Parsed], options: Options
 ) -> list[list[Difference]]:
-    total = options.trials * len(variants)
-    if total > MOST_TRIALS_IN_ALL:
+    most = (options.most_trials or _MOST_TRIALS_TO_A_PRECISION) if options.precision else options.trials
+    total = most * len(variants)
+    if total > MOST_TRIALS_IN_ALL and not options.precision:
         raise InputError(f"That is {total:,} trials in all, and the limit is {MOST_TRIALS_IN_ALL:,}. Use fewer trials.")
     names = list(dict.fromkeys(name for question in questions for name in group_for(*question)))
     sums, grouped = [[_Sums() for _ in questions] for _ in variants], stacks(variants)
+    span = range(min(most, _FIRST_SPAN_TO_A_PRECISION if options.precision else _LONGEST_SPAN))
     with Progress(total, "trials", options.progress) as progress:
-        for start in range(0, options.trials, _LONGEST_SPAN):
-            span = range(start, min(options.trials, start + _LONGEST_SPAN))
+        while True:
             ((_, columns),) = trial_values([base], names, options.seed, span)
             before = [_Side(columns, *question) for question in questions]
             for index, columns in trial_values(variants, names, options.seed, span, grouped):
                 for pile, side, question in zip(sums[index], before, questions, strict=True):
                     pile.add(side, _Side(columns, *question))
                 progress.advance(len(span))
-    return [[pile.difference(options.trials) for pile in piles] for piles in sums]
+            found = [[pile.difference(span.stop) for pile in piles] for piles in sums]
+            if options.precision:
+                excess = max(_width(row[0]) for row in found) / options.precision
+                progress.expect((min(most, span.stop * excess**2) - span.stop) * len(variants))
+            if span.stop == most or (options.precision and excess <= 1):
+                return found
+            span = range(span.stop, min(most, span.stop + min(span.stop, _LONGEST_SPAN)))
+
+
+def _width(found: Difference) -> float:
+    """What a precision bounds: the interval of a change in a chance, or of another as a share of the mean."""
+    width = (found.change.high - found.change.low) / (1 if found.base.is_chance else max(1, abs(found.base)))
+    return width if np.isfinite(width) else 0
 
 
 class _Side:

@@ -1,0 +1,78 @@
+"""The command that shows a finding again."""
+
+import os
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from simkit.batch import spelling
+from simkit.batch.options import Options
+from simkit.errors import InputError
+from simkit.games import MODEL_NAMES
+from simkit.model import Model
+from simkit.tables import spelt
+
+
+def command(
+    model: Model, grid: Mapping[str, Sequence[Any]], measure: str | None, options: Options, sampled: bool
+) -> str:
+    """A shell command that sweeps the grid, or with no measure narrates a trial.
+
+    A model that no command line can spell, as one from a notebook cell or with a policy, gets a line of Python.
+    """
+    flags: dict[str, Any] = {"method": "simulate", "trials": options.trials} if sampled and measure else {}
+    flags |= {"seed": options.seed} if sampled and options.seed else {}
+    name, words = _name(type(model)), _words(model, grid)
+    if name is None or words is None:
+        listed = {name: list(values) for name, values in grid.items()}
+        arguments = [repr(listed), f"measures={measure!r}"] if measure else []
+        arguments += [f"{flag}={value!r}" for flag, value in flags.items()]
+        return f"sk.{'sweep' if measure else 'narrate'}({', '.join(['model', *arguments])})"
+    flags = ({"measure": measure} if measure else {}) | flags
+    options_typed = [word for flag, value in flags.items() for word in (f"--{flag}", str(value))]
+    return shlex.join(["simkit", "run" if measure else "narrate", name, *words, *options_typed])
+
+
+def _name(kind: type[Model]) -> str | None:
+    if kind.__name__ in MODEL_NAMES and kind.__module__.startswith("simkit.games."):
+        return kind.__name__.lower()
+    module = sys.modules.get(kind.__module__)
+    file = getattr(module, "__file__", None)
+    # Loading a script by its path would run the whole script again.
+    if not file or kind.__module__ == "__main__" or getattr(module, kind.__name__, None) is not kind:
+        return None
+    path = Path(file)
+    return f"{os.path.relpath(path) if path.is_relative_to(Path.cwd()) else path}:{kind.__name__}"
+
+
+def _words(model: Model, grid: Mapping[str, Sequence[Any]]) -> list[str] | None:
+    """The settings as typed, if reading them back gives the same model."""
+    fixed = [f"{name}={_typed(value)}" for name, value in model.given().items()]
+    try:
+        if spelling.model_and_grid(type(model), fixed) != (model, {}):
+            return None
+    except InputError:
+        return None
+    kept = [word for name, word in zip(model.given(), fixed, strict=True) if name not in grid]
+    return kept + [f"{name}={_listed(values)}" for name, values in grid.items()]
+
+
+def _typed(value: Any) -> str:
+    return f'"{value}"' if isinstance(value, str) and "," in value else spelt(value)
+
+
+def _listed(values: Sequence[Any]) -> str:
+    """With evenly spaced whole numbers as ranges."""
+    pieces, rest = [], list(values)
+    while rest:
+        length = 1
+        if len(rest) > 2 and all(type(value) is int for value in rest) and (step := rest[1] - rest[0]) > 0:
+            length = next((i for i, value in enumerate(rest) if value != rest[0] + i * step), len(rest))
+        if length > 2:
+            pieces.append(f"{rest[0]}..{rest[length - 1]}" + (f":{step}" if step > 1 else ""))
+        else:
+            pieces.append(_typed(rest[0]))
+        del rest[: length if length > 2 else 1]
+    return ",".join(pieces)
