@@ -64,7 +64,7 @@ def how_often(chance: Estimate) -> str:
     if chance.low == 1:
         return "every time"
     if chance.value in (0, 1) and chance.low < chance.high and "billion" in str(chance):
-        return "less than once in a billion" if chance.value == 0 else "all but less than once in a billion"
+        return "less than once in a billion" if chance.value == 0 else "practically every time"
     figure, bracket, interval = str(chance).partition(" (")
     return f"{figure} of the time{bracket}{interval}"
 

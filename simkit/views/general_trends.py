@@ -52,7 +52,8 @@ class Trend:
             self._most = np.where(np.isinf(mean), high, mean + widen * (high - mean)) + _ROUNDING
 
     def _figure(self, place: Any) -> str:
-        return self._write(Estimate(self._mean[place], self._low[place], self._high[place], self._is_chance))
+        figure = self._write(Estimate(self._mean[place], self._low[place], self._high[place], self._is_chance))
+        return "near certainty" if figure.startswith("certain") else figure
 
     def _point(self, place: tuple[Any, ...]) -> str:
         where = listed(axis.at(int(index)) for axis, index in zip(self._axes, place, strict=True))
