@@ -42,10 +42,9 @@ def summarise(
         asked = list(dict.fromkeys([measures] if isinstance(measures, str) else measures or names))
         questions = [Question(text, known) for text in dict.fromkeys([*asked, UNFINISHED])]
         conditions = [Question(given, known)] if given else []
-        job = count(
-            [models[i] for i in indices], list(dict.fromkeys(group_for(q, conditions) for q in questions)), options
-        )
-        for sampled in np.unique(job.trials > 0).tolist():
+        groups = list(dict.fromkeys(group_for(question, conditions) for question in questions))
+        job = count([models[i] for i in indices], groups, options, [(question, conditions) for question in questions])
+        for sampled in set((job.trials > 0).tolist()):
             these = (job.trials > 0) == sampled
             for order, question in enumerate(questions):
                 counts = job.counts[group_for(question, conditions)]

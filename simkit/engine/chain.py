@@ -15,6 +15,7 @@ from simkit.model.state import arrays, fields, tallies
 NEGLIGIBLE = 1e-16
 _STEP_WORK = 3000
 _MOST_FLOWING = 250_000
+_MOST_ROWS = 2_000_000
 _MOST_POSITIONS = 1_200_000
 _MOST_LINKS = 6_000_000
 
@@ -141,6 +142,8 @@ class Chain:
                 columns.append(gain.take(link, mode="wrap"))
                 columns[-1] += had[part].repeat(times)
             pieces.append(added_up(columns, mass[part].repeat(times) * links.chance.take(link, mode="wrap")))
+            if sum(len(piece[1]) for piece in pieces) > _MOST_ROWS:
+                raise TooLarge("it has too many distinct positions")
         if len(pieces) == 1:
             return pieces[0]
         columns = [np.concatenate(parts) for parts in zip(*(piece[0] for piece in pieces), strict=True)]

@@ -9,7 +9,7 @@ from simkit.engine.program import Program, Snapshot, joined
 from simkit.engine.shelf import shelved
 from simkit.engine.streams import Trials, stream_key
 from simkit.model import Array, Roll
-from simkit.model.state import arrays, transformed
+from simkit.model.state import arrays, lines, transformed
 
 
 class Uses:
@@ -92,8 +92,8 @@ def play(program: Program, seed: int, trials: Trials, point: Array, every_turn: 
             if len(rows) == len(point):
                 break
             close_gaps = _gap_closer(done, rows)
-            state, point = transformed(state, close_gaps), close_gaps(point if len(ended) > 1 else point.copy())
-            trials = Trials(close_gaps(trials.numbers if len(ended) > 1 else trials.numbers.copy()), trials.span)
+            state, point = transformed(state, close_gaps), close_gaps(point)
+            trials = Trials(close_gaps(trials.numbers), trials.span)
             game = program.at(point)
         if every_turn:
             yield Snapshot(arrays(state), point, np.full(len(point), turn), np.zeros(len(point), bool), over=False)
@@ -108,7 +108,9 @@ def _gap_closer(done: Array, rows: Array) -> Callable[[Array], Array]:
     gaps, movers = rows[: rows.searchsorted(left)], (~done[left:]).nonzero()[0] + left
 
     def close(array: Array) -> Array:
-        array[..., gaps] = array.take(movers, axis=-1) if array.ndim == 1 else array[..., movers]
-        return array[..., :left]
+        kept = array[..., :left].copy()  # contiguous, which every later operation likes
+        for line, values in zip(lines(kept), lines(array.take(movers, axis=-1)), strict=True):
+            line[gaps] = values
+        return kept
 
     return close

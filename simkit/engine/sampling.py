@@ -12,8 +12,8 @@ from simkit.engine.walk import Endings, Walk
 from simkit.errors import TooLarge
 from simkit.model import Array
 
-_CHUNK_BYTES = 8 << 20
-_MOST_ROWS = 1 << 17
+_CHUNK_BYTES = 16 << 20
+_MOST_ROWS = 1 << 18
 _WALK_ROWS = 1 << 18
 _WALK_WORK_PER_TRIAL = 14
 _WALK_LEAST_WORK = 300_000
@@ -46,6 +46,7 @@ def snapshots(
     program: Program, seed: int, span: range, every_turn: bool = False, merge: bool = True
 ) -> Iterator[Snapshot]:
     """The endings of these trials of every point. Without `merge` each row is one trial and carries its number."""
+    np.empty(30 << 20, np.uint8)  # once glibc has freed a block this large, it stops returning our arrays to the system
     walk = None if every_turn else _walk_if_worthwhile(program, len(span))
     rows = _WALK_ROWS if walk else min(_MOST_ROWS, max(256, _CHUNK_BYTES // max(1, program.row_bytes)))
     walked: list[Endings] = []  # held back, so that the measures are read once for many chunks

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -71,7 +70,8 @@ class Roll(ABC):
 
     def only(self, rows: Array) -> Self:
         """The roll for these rows (indices) alone, to go with `State.only`."""
-        part = copy(self)
+        part = object.__new__(type(self))
+        vars(part).update(vars(self))
         part.rows, part.size = rows if self.rows is None else self.rows[rows], len(rows)
         return part
 
