@@ -1,3 +1,19 @@
-"""Views."""
+"""Views of faction Clashes and Wars."""
 
-__all__: list[str] = []
+from simkit.views.factions_balance import map_fairness, optional_rules, strength_grid, wall_worth
+from simkit.views.factions_curves import faction_survival, off_screen, rout_causes, strength_by_round
+from simkit.views.factions_land import contested_nodes, map_odds, war_timeline
+
+__all__ = [
+    "contested_nodes",
+    "faction_survival",
+    "map_fairness",
+    "map_odds",
+    "off_screen",
+    "optional_rules",
+    "rout_causes",
+    "strength_by_round",
+    "strength_grid",
+    "wall_worth",
+    "war_timeline",
+]

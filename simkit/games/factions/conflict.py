@@ -34,7 +34,7 @@ def field_of(board: Board, s: State) -> State:
 
 def play_pending(board: Board, s: State, roll: Roll, step: int = 1) -> None:
     """Empty every trial's queue. Trials with nothing pending pass through an action unchanged."""
-    while count := np.count_nonzero(waiting := _waiting(board, s, roll)):
+    while count := int(np.count_nonzero(waiting := _waiting(board, s, roll))):
         if roll.size > max(_FEW_TRIALS, _WORTH_GATHERING * count):
             rows = waiting.nonzero()[0]
             part = s.only(rows)
@@ -73,7 +73,7 @@ class Action:
             self.ours < self.theirs,
         )
         self.on_neutral: Any = self.other == board.neutral if board.has_neutral else False
-        self.hires = some(chosen[-board.neutral :]) if board.has_neutral else None
+        self.hires: Any = some(chosen[-board.neutral :]) if board.has_neutral else False
         s.pending ^= chosen
         self.walks_in: Any = False
         self.node: Any = None

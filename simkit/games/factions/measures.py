@@ -1,6 +1,8 @@
 """What a War reports."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -46,9 +48,9 @@ def war_measures(board: Board) -> dict[str, Measure]:
         ),
         "fights": Measure("Clashes fought", unit="Clashes"),
     }
-    by_faction = {
-        "wins": ("Winner: {}", _wins, ""),
-        "survives": ("Still standing: {}", _survives, ""),
+    by_faction: dict[str, tuple[str, Callable[[int, State], Any], str]] = {
+        "wins": ("The winner is {}", _wins, ""),
+        "survives": ("The survivors include {}", _survives, ""),
         "strength": ("Strength of {}", partial(_entry, "strength"), "Strength"),
         "nodes": ("Nodes held by {}", _nodes if board.nodes else lambda _, s: 0, "nodes"),
     }
@@ -56,7 +58,7 @@ def war_measures(board: Board) -> dict[str, Measure]:
         for faction, name in enumerate(board.names):
             measures[f"{kind}.{name}"] = Measure(words.format(name), partial(read, faction), unit)
     measures |= {
-        "stalemate": Measure("Those left can never fight again", partial(in_stalemate, board)),
+        "stalemate": Measure("The factions left can never fight again", partial(in_stalemate, board)),
         "flights": Measure("Times that a faction flees", unit="flights"),
         "first_rout": Measure("The round of the first rout", _first_rout, "rounds", censored=True),
         "routs": Measure("Factions routed", lambda s: counted(s.strength == 0), "factions"),
@@ -64,7 +66,7 @@ def war_measures(board: Board) -> dict[str, Measure]:
     for index, (cause, words) in enumerate(ROUTS.items()):
         measures[f"routs.{cause}"] = Measure(words, partial(_entry, "routs", index), "factions")
     if board.nodes:
-        measures["split"] = Measure("During the war, some faction's land is split")
+        measures["split"] = Measure("Some faction's land is split during the war")
         measures["changes"] = Measure("Times that any node changes hands", lambda s: s.changes.sum(axis=0), "times")
     for name, index in sorted((node.name, index) for index, node in enumerate(board.nodes)):
         read = partial(_entry, "changes", index)

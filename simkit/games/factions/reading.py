@@ -107,7 +107,7 @@ def _in_order(values: Mapping[str, int]) -> Pairs:
 def _factions(entries: Mapping[str, Any], find_node: Names) -> tuple[Faction, ...]:
     find = Names("faction", entries)
     bonds: dict[str, dict[str, int]] = {name: {} for name in entries}
-    values = {}
+    values: dict[str, dict[str, Any]] = {}
     for name, entry in entries.items():
         path = f"factions.{name}"
         entry = keyed(entry, path, FACTION_KEYS, _FACTION)

@@ -13,6 +13,7 @@ from simkit.games.factions.values import MONSTER_KEYS, MOST, NEUTRAL, dice_text
 from simkit.model import Parameter, param, ruling
 
 ACTIONS = ("Attack/Flee", "Threaten", "Converse", "Trade", "Hire/Ally")
+_NEED_NODES = ("loss", "capture_cost", "routed", "fled", "trade_bonus")
 _UNSTATED = "for neutral ground and any faction that gives none"
 
 
@@ -81,6 +82,10 @@ class WarSettings(Combat):
     def world(self) -> Map:
         """The map with the dotted changes made."""
         return changed(self.map, self._changes())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What is worked out from the settings stays behind; a worker works it out again."""
+        return {**self.settings(), "_given": self._given}
 
     def _changes(self) -> dict[str, Any]:
         return {
@@ -171,8 +176,7 @@ class WarSettings(Combat):
         if not self.stances and any(faction.stances for faction in factions):
             said.append("The map's stances count only with stances=true.")
         if not self.world.nodes:
-            idle = [name for name in ("loss", "capture_cost", "routed", "fled", "trade_bonus") if name in self.given()]
-            said += [f"Without nodes, {name} changes nothing." for name in idle]
+            said += [f"Without nodes, {name} changes nothing." for name in _NEED_NODES if name in self.given()]
         if self.combat != "monsters" and (idle := [p for p in self._changes() if p.endswith(MONSTER_KEYS)]):
             said.append(f"{idle[0]} counts only with combat=monsters.")
         return said

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from simkit.dice import notation
@@ -20,17 +21,17 @@ _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 
 def dice_text(name: str) -> Callable[[Any], str]:
     """Checks dice notation for the parameter of this name."""
+    return partial(_checked_dice, name)
 
-    def parse(value: Any) -> str:
-        try:
-            die = notation(str(value))
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
-        if max(-die.values[0], die.values[-1]) > _MOST_ON_DICE:
-            raise InputError(f"{name}={value} can roll past the limit of {_MOST_ON_DICE:,}. Use smaller dice.")
-        return die.name
 
-    return parse
+def _checked_dice(name: str, value: Any) -> str:
+    try:
+        die = notation(str(value))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    if max(-die.values[0], die.values[-1]) > _MOST_ON_DICE:
+        raise InputError(f"{name}={value} can roll past the limit of {_MOST_ON_DICE:,}. Use smaller dice.")
+    return die.name
 
 
 def _whole(help: str, low: int, usual: tuple[int, int], origin: Any = "text", high: int = MOST) -> Parameter:

@@ -35,7 +35,8 @@ class War(WarSettings):
 
     def check(self) -> None:
         super().check()
-        self.board  # noqa: B018 - laying it out refuses monsters that are too large
+        if self.combat == "monsters":
+            self.board  # noqa: B018 - laying it out refuses monsters that are too large
 
     def start(self) -> Mapping[str, Any]:
         board = self.board
