@@ -214,7 +214,8 @@ class Answer:
         drawn = [*self._idle, *(result.yes_no[:1] if self.ways else ())]
         others = [name for name in self.shown if self.is_chance(name) and name not in drawn]
         chances |= {meaning(name, result.measures): result.mean(name) for name in others[:_MOST_CHANCES_DRAWN]}
-        return draw_chances(result, chances, ax)
+        title = wording.when(result.conditions, result.measures, type(result.model).__name__)
+        return draw_chances(chances, next(iter(result.model.remarks()), title) if self._foregone else title, ax)
 
     def _sketch(self) -> Table | None:
         """The picture in characters."""
@@ -244,6 +245,8 @@ class Answer:
         blocks += [Picture(self.draw, self.verdict, self._sketch()), *self._measure_tables(), *wording.left_out(left)]
         if self._idle:
             doubt = "" if result.exact else f" in these trials (each has a chance {share_of(result, 0)} of being more)"
+            if result.exact and any(result.mean(name).high for name in self._idle):
+                doubt = ", to within 1 in a billion"
             blocks.append(f"Always 0 or no{doubt}: {', '.join(self._idle)}.")
         rulings = wording.rulings_in_force(result.model)
         return Page([*blocks, rulings] if rulings.rows else blocks)

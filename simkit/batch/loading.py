@@ -89,7 +89,9 @@ def blaming_rules() -> Iterator[None]:
     except Exception as error:
         # The text of a traceback, unlike its frames, also covers what happened on a worker.
         frames = _FRAME.findall("".join(traceback.format_exception(error)))
-        theirs = [(_executed[file], line) for file, line in frames if file in _executed]
+        # Code that was sent to a worker keeps its line numbers, but not its file's name.
+        files = _executed | ({"<dynamic-code>": _loads[-1]} if _loads[known:] else {})
+        theirs = [(files[file], line) for file, line in frames if file in files]
         meant = isinstance(error, InputError)
         if not (theirs or meant or isinstance(error, OSError | MemoryError)) and _loads[known:]:
             raise InputError(

@@ -147,12 +147,11 @@ def draw_spread(result: "Result", measure: str, table: "pd.DataFrame", ax: "Axes
     )
 
 
-def draw_chances(result: "Result", chances: dict[str, Estimate], ax: "Axes | None") -> "Axes":
+def draw_chances(chances: dict[str, Estimate], title: str, ax: "Axes | None") -> "Axes":
     import pandas as pd
 
     from simkit import charts
 
     rows = [(words, chance.value, chance.low, chance.high) for words, chance in chances.items()]
     table = pd.DataFrame(rows, columns=["what", "mean", "low", "high"])
-    title = when(result.conditions, result.measures, type(result.model).__name__)
     return charts.bars(table, "what", percent=True, ax=ax, title=title, xlabel="Chance")

@@ -13,7 +13,7 @@ from simkit.tables import printable, spelt
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#333333")
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333")
 """Okabe and Ito's palette for colour-blind readers, without the yellow that is faint on white."""
 GREY = "#777777"
 WIDTH, HEIGHT = 7.5, 4.2

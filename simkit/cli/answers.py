@@ -30,6 +30,7 @@ from simkit.stats.question import Question
 from simkit.tables import Table, printable
 
 _MOST_COLUMNS = 5
+_MOST_TRIED = 50
 
 Measures = Annotated[
     list[str] | None,
@@ -85,8 +86,12 @@ def _show_sweep(
 ) -> None:
     """A row for each point and a column for each measure."""
     declared = list(model.measures())
-    # Which dotted measures there are can change from point to point.
-    shown = measures or [name for name in declared if "." not in name][:_MOST_COLUMNS] or declared[:_MOST_COLUMNS]
+    # A swept map or party changes which measures there are.
+    tried = (
+        model.replace({name: value}) for name, swept in grid.items() for value in (*swept[:_MOST_TRIED], swept[-1])
+    )
+    everywhere = set(declared).intersection(*(variant.measures() for variant in tried))
+    shown = measures or [name for name in declared if name in everywhere][:_MOST_COLUMNS]
     finding = sk.views.overview(model, grid, shown, given, **options)
     points: dict[tuple[Any, ...], dict[str, Any]] = {}
     for row in finding.readable().rows:

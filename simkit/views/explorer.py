@@ -139,7 +139,7 @@ class Explorer:
             for value in stops(self._known[name], self.model.setting(name), _POINTS_ACROSS)
             if self._allows(name, value)
         ]
-        options = self._options | {"trials": max(1, self._options["trials"] // len(values))}
+        options: dict[str, Any] = self._options | {"trials": max(1, self._options["trials"] // len(values))}
         finding = overview(self.model, {name: values}, measure, **options)
         return [Strong(finding.verdict), *finding.notes, self._recipe(int(finding.table["trials"].max()))], finding.draw
 

@@ -50,7 +50,7 @@ def fan(model: Model, measure: str | None = None, **options: Any) -> Finding:
     declared, words, is_chance = result.measures.get(name), meaning(name, result.measures), result.mean(name).is_chance
     if declared and declared.censored:
         raise InputError(f"{name!r} is the time of an event that may never come. Chart it with the survival view.")
-    table = _by_turn(result, name)
+    table, words = _by_turn(result, name), words.removesuffix(" at the end")
     table = table[["turn", "mean", "low", "high"]] if is_chance else table
     trend = trend_words(table.to_dict("list"), {"turn": turn}, is_chance, str)
     verdict = f"{words}: the {'chance' if is_chance else 'mean'} {trend}."
