@@ -5,10 +5,12 @@ import signal
 import subprocess
 import sys
 
+import cloudpickle
 import pandas as pd
 import pytest
 
 import simkit as sk
+from simkit.batch.loading import blaming_rules, load_model
 from simkit.cli import main
 from simkit.games import MODEL_NAMES
 from tests.scratch import succeeds
@@ -147,6 +149,12 @@ def test_a_mistake_in_the_rules_names_the_file_and_line(simkit, tmp_path, rule, 
     (tmp_path / "heist.py").write_text(GAME.replace(RULE, rule))
     message = simkit("run heist.py:Heist", code=2)
     assert message.startswith("simkit: heist.py, line 10: ") and cause in message
+
+
+def test_a_mistake_on_a_worker_names_the_file_and_line(tmp_path):
+    (tmp_path / "heist.py").write_text(GAME.replace(RULE, "1 // 0"))
+    with pytest.raises(sk.InputError, match="heist.py, line 10: ZeroDivisionError"), blaming_rules():
+        sk.run(cloudpickle.loads(cloudpickle.dumps(load_model("heist.py", tmp_path))))
 
 
 def test_the_first_answer_imports_nothing_heavy(tmp_path):
