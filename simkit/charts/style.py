@@ -72,11 +72,19 @@ def chart(ax: "Axes | None" = None, title: str = "", xlabel: str = "", ylabel: s
     with styled():
         yield ax
         if title:
-            ax.set_title(wrapped(title, 66), parse_math=False)
+            ax.set_title(wrapped(title, _title_room(ax)), parse_math=False)
         if xlabel:
             ax.set_xlabel(wrapped(xlabel, 80), parse_math=False)
         if ylabel:
             ax.set_ylabel(wrapped(ylabel, 42), parse_math=False)
+
+
+def _title_room(ax: "Axes") -> int:
+    """About how many letters fit between the labels on the left and the edge of the axes' place."""
+    labels = max((len(line) for label in ax.get_yticklabels() for line in label.get_text().splitlines()), default=0)
+    place = ax.get_subplotspec()
+    share = len(place.colspan) / place.get_gridspec().ncols if place else ax.get_position().width
+    return max(30, int(10 * share * ax.figure.bbox.width / ax.figure.dpi - 6 - 0.8 * labels))
 
 
 def resize(ax: "Axes", width: float = WIDTH, height: float = HEIGHT) -> None:
@@ -100,7 +108,7 @@ def panels(ax: "Axes", count: int, columns: int = 2, height: float = 3.0) -> lis
 
 
 def wrapped(text: Any, width: int) -> str:
-    return textwrap.fill(printable(spelt(text)), width, max_lines=3, placeholder=" ...", break_on_hyphens=False)
+    return textwrap.fill(printable(spelt(text)), width, max_lines=4, placeholder=" ...", break_on_hyphens=False)
 
 
 def colours(count: int) -> list[Any]:
