@@ -55,6 +55,13 @@ def test_signed_bars_colour_losses_and_write_the_sign():
     assert [text.get_text() for text in ax.texts] == ["+2", "-1"]
 
 
+def test_a_long_title_beside_long_labels_stays_in_the_picture():
+    table = pd.DataFrame({"what": ["exceptional_halves=never"], "mean": [1.0]})
+    ax = charts.bars(table, "what", title="What each reading does to the chance that the attacker takes the territory")
+    ax.figure.draw_without_rendering()
+    assert ax.figure.get_tightbbox().x1 <= ax.figure.get_figwidth()
+
+
 def test_shares_stack():
     ax = charts.stacked(TABLE, "x", "who", ax=axes())
     assert [bar.get_y() for bar in ax.patches] == pytest.approx([0, 0, 0.2, 0.4])
