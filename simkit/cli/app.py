@@ -3,7 +3,6 @@
 import sys
 import warnings
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -42,8 +41,7 @@ def _app(command: str) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for name in _MODULES:
-        if find_spec(f"simkit.cli.{name}"):
-            import_module(f"simkit.cli.{name}").register(app)
+        import_module(f"simkit.cli.{name}").register(app)
         if any(command == (c.name or getattr(c.callback, "__name__", "")) for c in app.registered_commands):
             break
     return app
