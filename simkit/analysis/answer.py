@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from simkit import charts
 from simkit.analysis.quantities import Quantity
 from simkit.analysis.variants import for_playable, legal
 from simkit.batch.options import Options
@@ -15,6 +16,7 @@ from simkit.views.finding import Finding
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -39,6 +41,13 @@ def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> "pd
 
     plain = [{key: cell for name, value in row.items() for key, cell in cells(name, value).items()} for row in rows]
     return pd.DataFrame(plain) if plain else pd.DataFrame(columns=[*columns, "mean", "low", "high"])
+
+
+def widen(ax: "Axes") -> None:
+    """Make room for long names beside bars, such as dotted ones."""
+    figure: Any = ax.figure
+    longest = max(len(line) for label in ax.get_yticklabels() for line in label.get_text().splitlines())
+    charts.resize(ax, max(7.5, 6 + 0.1 * longest), figure.figure.get_figheight())
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:

@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
+from simkit.analysis import variants
 from simkit.analysis.answer import Answer, frame, method_note
 from simkit.analysis.commands import command
 from simkit.analysis.effort import Effort
 from simkit.analysis.faults import AS_SET, FOREGONE, NO_EFFECT, PLATEAU, STALEMATE, Fault, faults_as_set, faults_of
 from simkit.analysis.probes import crossovers, idle_parameters, stalls, with_repairs
-from simkit.analysis.quantities import Quantity, capital, listed, quantity
+from simkit.analysis.quantities import Quantity, capital, listed, named
 from simkit.analysis.scans import Survey
-from simkit.analysis.variants import is_number, names_of, parameter, usual_values
+from simkit.analysis.variants import is_number, legal, names_of, parameter, usual_values
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import checked_model
 from simkit.batch.progress import Progress
@@ -61,7 +62,7 @@ def audit(
     model, most = checked_model(model), _MOST.checked(most)
     effort = Effort.of(model)
     names = _scannable(model) if parameters in (None, "all") else names_of(model, parameters)
-    affordable = len(names) if parameters else effort.variants // (_FEWEST_PLANNED - 1)
+    affordable = len(names) if parameters or 2 * len(names) <= effort.variants else effort.variants // 3
     grid, spare = _grid(model, names[:affordable], parameters, effort), effort.variants // 3
     spare = max(spare, len(grid) * _FEWEST_PLANNED) if parameters else spare
     checked = effort.options(2 * sum(map(len, grid.values())), options)
@@ -104,12 +105,7 @@ def audit(
 
 
 def _watched(model: Model, measures: Sequence[str] | str | None) -> list[Quantity]:
-    names = (
-        [measures]
-        if isinstance(measures, str)
-        else measures or [*list(model.measures())[:1], *yes_no_measures(model)[:1]]
-    )
-    return [quantity(model, name) for name in dict.fromkeys(names)]
+    return named(model, measures or [*list(model.measures())[:1], *yes_no_measures(model)[:1]])
 
 
 def _scannable(model: Model) -> list[str]:
@@ -174,8 +170,22 @@ def _finished(survey: Survey, fault: Fault, effort: Effort) -> Fault:
     points = survey.scans[fault.parameter].points.values() if fault.parameter else [survey.base]
     by_turn = bool(fault.curves) and not fault.grid
     sampled = by_turn or any(figures.trials for figures in points)
-    line = command(survey.model, fault.grid, None if by_turn else fault.about.asked.measure, survey.options, sampled)
+    grid = (
+        fault.grid
+        if sampled or len(fault.grid) > 1
+        else {name: _filled(survey.model, name, values) for name, values in fault.grid.items()}
+    )
+    line = command(survey.model, grid, None if by_turn else fault.about.asked.measure, survey.options, sampled)
     return replace(fault, sentence=fault.sentence + also, command=line)
+
+
+def _filled(model: Model, name: str, values: list[Any]) -> list[Any]:
+    """Whole numbers without the gaps of the scan, where that is cheap and legal: a plain range is easier to read."""
+    if parameter(model, name).kind != "int" or values[-1] - values[0] > 2 * _MOST_PLANNED:
+        return values
+    whole = list(range(values[0], values[-1] + 1))
+    added = (legal(model, {name: value}) for value in whole if value not in values)
+    return whole if all(variant is not None and variants.fault(variant) is None for variant in added) else values
 
 
 def _numbered(place: int, fault: Fault) -> str:
@@ -218,7 +228,11 @@ def _draw(ax: "Axes", model: Model, findings: list[Fault]) -> None:
         along = (
             charts.parameter_label(parameter(model, next(iter(fault.grid)))) if fault.grid else capital(model.turn_name)
         )
-        words = {"title": f"{place}. {capital(fault.kind)}", "xlabel": along, "ylabel": fault.about.label}
+        words: dict[str, Any] = {
+            "title": f"{place}. {capital(fault.kind)}",
+            "xlabel": along,
+            "ylabel": fault.about.label,
+        }
         by = "line" if len(fault.curves) > 1 else None
         charts.lines(frame(rows), "x", by, percent=fault.about.is_chance, legend_title="", ax=panel, **words)
         if all(is_number(row["x"]) for row in rows):

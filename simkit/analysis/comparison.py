@@ -9,7 +9,7 @@ from simkit import charts
 from simkit.analysis.answer import Answer, frame, method_note, settings_text, unfinished_notes
 from simkit.analysis.effort import Effort
 from simkit.analysis.parting import Flip, flipped
-from simkit.analysis.quantities import Quantity, beyond_noise, capital, every_measure, listed, quantity
+from simkit.analysis.quantities import Quantity, beyond_noise, capital, every_measure, listed, named, quantity
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Asked, Difference, all_differences
 from simkit.errors import InputError
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _POWER_Z = 0.8416  # four tables in five notice
-_MOST_PANELS = 6
+_MOST_PANELS, _MOST_ROWS = 6, 12
 _SEARCH_WORK = 4
 """Looking for a flipped trial and telling it take about as long as this many variants."""
 
@@ -80,11 +80,15 @@ def compare(
         {"measure": about.name, "given": about.when, "before": d.base, "after": d.variant, "mean": d.change}
         for about, d in pairs
     ]
-    shown = [(about.label, str(d.base), str(d.variant), about.change(d.change)) for about, d in pairs]
+    told_of = [pairs[0], *(pair for pair in moved if pair is not pairs[0])]
+    listed_rows = pairs if measures or len(pairs) <= _MOST_ROWS else told_of
+    shown = [(about.label, str(d.base), str(d.variant), about.change(d.change)) for about, d in listed_rows]
+    if still := [pair[0].label for pair in pairs if pair not in listed_rows]:
+        notes.insert(0, f"No clear change in {listed(still)}.")
     return Comparison(
         _verdict(_edit(model, other), lead, found[0]),
         frame(rows),
-        lambda ax: _draw(ax, [pairs[0], *(pair for pair in moved if pair is not pairs[0])][:_MOST_PANELS]),
+        lambda ax: _draw(ax, told_of[:_MOST_PANELS]),
         notes,
         shown=Table(["measure", "before", "after", "change"], shown),
         change=found[0].change,
@@ -95,7 +99,7 @@ def compare(
 
 def _quantities(model: Model, other: Model, measures: Sequence[str] | str | None, given: str | None) -> list[Quantity]:
     if measures:
-        return [quantity(model, text, given) for text in ([measures] if isinstance(measures, str) else measures)]
+        return named(model, measures, given)
     theirs = other.measures()
     shared = [name for name in model.measures() if name in theirs]
     if not shared:

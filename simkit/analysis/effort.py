@@ -16,6 +16,8 @@ _LEAST_ROW_BYTES = 32
 _FEWEST_TRIALS = 500
 _HEAVY_STEPS, _FEWEST_VARIANTS = 1200, 36
 """A variant of a heavy model has a cost for each step of play, however few its trials."""
+_HEAVY_SHARE = 3
+"""That cost takes most of its time, so it gets a third of the trials."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Effort:
         options = Options.of(**given)
         if given.get("trials") is not None or options.precision:
             return options
-        trials = max(_FEWEST_TRIALS, self._trials_in_all / max(1, variants))
+        trials = max(_FEWEST_TRIALS, self._trials_in_all / max(1, variants) / (_HEAVY_SHARE if self.heavy else 1))
         return replace(options, trials=min(DEFAULT_TRIALS, int(float(f"{trials:.0e}"))))
 
     @property

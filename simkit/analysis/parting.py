@@ -15,7 +15,7 @@ from simkit.tables import spelt
 
 _FIRST_SPAN, _LONGEST_SPAN = 256, 1 << 16
 _TURNS_TOLD = 3
-_MOST_LINES = 28
+_MOST_LINES, _MOST_SHARED_LINES = 32, 14
 
 
 @dataclass(frozen=True)
@@ -68,14 +68,14 @@ def _told(before: Story, after: Story, turn: int, endings: list[str]) -> Iterato
     shown = [[line for told in story.turns[first:turn] for line in told.lines()] for story in (before, after)]
     if turn and shown[0] == shown[1]:
         yield "Under both:"
-        yield from _indented(shown[0])
+        yield from _indented(shown[0], _MOST_SHARED_LINES)
         shown = [[], []]
     stop = _events_until_parted(before.turns[turn].events, after.turns[turn].events)
     for title, story, earlier, ending in zip(("Before", "After"), (before, after), shown, endings, strict=True):
         yield f"{title}:"
         whole = story.turns[turn]
         part = whole if stop >= len(whole.events) - 1 else Turn(whole.title, whole.events[:stop], whole.state, "")
-        yield from _indented([*earlier, *part.lines()])
+        yield from _indented([*earlier, *part.lines()], _MOST_LINES)
         last = story.turns[-1]
         position = f"{last.position}; " if last.position and last is not part else ""
         yield f"  It ends {'at the start' if len(story.turns) == 1 else 'in ' + last.title.lower()}: {position}{ending}"
@@ -89,7 +89,7 @@ def _events_until_parted(before: list[Event], after: list[Event]) -> int:
     return len(before)
 
 
-def _indented(lines: list[str]) -> list[str]:
-    if len(lines) > _MOST_LINES:
-        lines = [f"({len(lines) - _MOST_LINES} earlier lines)", *lines[-_MOST_LINES:]]
+def _indented(lines: list[str], most: int) -> list[str]:
+    if len(lines) > most + 2:
+        lines = [f"({len(lines) - most} earlier lines)", *lines[-most:]]
     return [f"  {line}" for line in lines]

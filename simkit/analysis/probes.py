@@ -20,7 +20,7 @@ _LEAST_EFFECT = 0.05
 _MOST_SWITCHES, _MOST_CROSSED = 3, 12
 _STALL_LEFT, _STALL_BY, _STILL_PLAYING = 0.02, 0.6, 0.25
 """In a stall, at most 2% of a figure's movement is left after 60% of the turns, while a quarter of games go on."""
-_OTHER_SETTINGS = 8
+_OTHER_SETTINGS = 32
 _TRIALS_TO_WAKE = 300
 _MOST_LEVERS = 3
 
@@ -55,9 +55,9 @@ def crossovers(survey: Survey, spare: int) -> Iterator[Fault]:
                 opposite.append(
                     (gap(before, after) / scale(about, [before, after]) * (-1 if effect > 0 else 1), scan, at)
                 )
-        depth, *where = max(opposite, key=lambda entry: entry[0], default=(0.0,))
-        if depth >= _LEAST_EFFECT:
-            yield _crossover(survey, name, value, *where, weight=0.5 + 0.45 * min(1, 2 * min(depth, abs(effect))))
+        if opposite and (deepest := max(opposite, key=lambda entry: entry[0]))[0] >= _LEAST_EFFECT:
+            depth, scan, at = deepest
+            yield _crossover(survey, name, value, scan, at, 0.5 + 0.45 * min(1, 2 * min(depth, abs(effect))))
 
 
 def _crossover(survey: Survey, name: str, value: Any, scan: Scan, at: Any, weight: float) -> Fault:
@@ -162,17 +162,20 @@ def _far_from(scan: Scan, value: Any, attempt: int) -> Any:
 
 
 def _elsewhere(survey: Survey, random: Random) -> Model:
-    """The model with about half of its settings moved a little, rulings too."""
+    """The model with some of its settings moved, rulings too: few or many, a little or far."""
     model, choices = survey.model, dict[str, list[Any]]()
+    share, reach = 0.15 + 0.5 * random.random(), 1 + int(8 * random.random())
     for scan in survey.scans.values():
         place = scan.values.index(scan.now) if scan.ordered and scan.now in scan.points else None
-        near = scan.values if place is None else scan.values[max(0, place - 2) : place + 3]
-        choices[scan.name] = [value for value in near if value != scan.now]
+        near = scan.values if place is None else scan.values[max(0, place - reach) : place + reach + 1]
+        # Where the outcome is foregone, nothing has an effect.
+        foregone = [v for v in near if survey.watched[0].is_chance and settled(scan.points[v].values[0])]
+        choices[scan.name] = [value for value in near if value != scan.now and value not in foregone]
     for name, value in other_readings(model):
         choices.setdefault(name, []).append(value)
     for name, values in choices.items():
         # Only random() gives the same numbers in every version of Python.
-        if values and random.random() < 0.5:
+        if values and random.random() < share:
             model = legal(model, {name: values[int(random.random() * len(values))]}) or model
     return model
 

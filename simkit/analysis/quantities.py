@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from simkit.batch.paired import Asked
 from simkit.engine.program import yes_no_measures
+from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
 from simkit.stats.estimate import Estimate, number, percent
 from simkit.stats.histograms import Z
@@ -42,7 +44,7 @@ class Quantity:
     @property
     def axis(self) -> str:
         """The label of an axis of changes."""
-        return "Change in chance (percentage points)" if self.is_chance else f"Change in {self.name}"
+        return "Change in the chance" if self.is_chance else f"Change in {self.name}"
 
     def level(self, value: float) -> str:
         return percent(value) if self.is_chance else number(value)
@@ -62,6 +64,8 @@ def quantity(model: Model, measure: str | None, given: str | None = None, quanti
     """The headline measure unless one is named. A censored one has no mean, so it asks whether it is reached."""
     measures = model.measures()
     measure = next(iter(measures)) if measure is None else measure
+    if not isinstance(measure, str):
+        raise InputError(f"Name one measure, such as {next(iter(measures))!r}, not {measure!r}.")
     known, yes_no = [*measures, UNFINISHED], [*yes_no_measures(model), UNFINISHED]
     question, condition = Question(measure, known), Question(given, known) if given else None
     no_trials = {name: np.zeros(0, bool if name in yes_no else float) for name in known}
@@ -78,9 +82,15 @@ def quantity(model: Model, measure: str | None, given: str | None = None, quanti
     elif is_chance and first in ("The", "A", "An") and " " in rest and ":" not in rest:
         words = f"the chance that {first.lower()} {rest}"
     else:
-        words = f"the {'chance' if is_chance else 'mean'} of {measure if declared else repr(measure)}"
+        words = f"the {'chance' if is_chance else 'mean'} of {measure if declared and not is_chance else repr(measure)}"
     reads = frozenset([*question.names, *(condition.names if condition else ())]) - {UNFINISHED}
     return Quantity(asked, name, words + (f" if {given}" if given else ""), is_chance, given or "", quantile, reads)
+
+
+def named(model: Model, measures: Any, given: str | None = None) -> list[Quantity]:
+    """The quantities for one measure or a list of them, without repeats."""
+    texts = measures if isinstance(measures, list | tuple) else [measures]
+    return list(dict.fromkeys(quantity(model, text, given) for text in texts))
 
 
 def every_measure(model: Model, names: Iterable[str] | None = None, by_outcome: bool = False) -> list[Quantity]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, changes_in, frame
+from simkit.analysis.answer import Answer, changes_in, frame, widen
 from simkit.analysis.effort import Effort
 from simkit.analysis.quantities import Quantity, beyond_noise, capital, listed, places, quantity, size, tied_with
 from simkit.analysis.variants import other_readings
@@ -68,8 +68,9 @@ def rulings(model: Model, measure: str | None = None, *, given: str | None = Non
             ax.set_axis_off()
             return
         labelled = table.assign(label=[str(reading) for reading in readings])
-        title = f"What each reading does to {about.words}"
+        title = f"What each reading does to {about.label}"
         charts.bars(labelled, "label", percent=about.is_chance, signed=True, ax=ax, title=title, xlabel=about.axis)
+        widen(ax)
 
     return Rulings(
         _verdict(model, about, ranked, clear),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit import charts
-from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes
+from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes, widen
 from simkit.analysis.effort import Effort
 from simkit.analysis.figures import figures_of
 from simkit.analysis.quantities import Quantity, listed, places
@@ -55,7 +55,7 @@ def shares(
     affordable = min(_MOST_SETTINGS, effort.variants)
     if samples is None:
         few = prod(map(len, axes.values())) <= affordable
-        samples = _SAMPLES_IF_FEW_SETTINGS if few else 1 << max(4, int(log2(max(1, affordable / (len(axes) + 2)))))
+        samples = _SAMPLES_IF_FEW_SETTINGS if few else 1 << max(5, int(log2(max(1, affordable / (len(axes) + 2)))))
     samples = _SAMPLES.checked(samples)
     if samples & (samples - 1):
         raise InputError(f"samples={samples} must be a power of two, such as {1 << samples.bit_length()}.")
@@ -76,8 +76,12 @@ def shares(
     def draw(ax: "Axes") -> None:
         kinds = {"with the others": total, "alone": first}
         bars = frame([{"name": name, "share": kind, "mean": kinds[kind][name]} for name in order for kind in kinds])
-        words = {"title": f"What drives {about.words}", "xlabel": "Share of the variation (Sobol index)"}
+        words: dict[str, Any] = {
+            "title": f"What drives {about.label}",
+            "xlabel": "Share of the variation (Sobol index)",
+        }
         charts.bars(bars, "name", "share", percent=True, ax=ax, **words)
+        widen(ax)
 
     played = [figures for figures in found if figures]
     notes = [

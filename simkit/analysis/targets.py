@@ -71,11 +71,12 @@ def _target(model: Model, entry: Mapping[str, Any]) -> Target:
     measure, goal, share, given, tolerance = map(entry.get, _KEYS)
     if goal is None:
         raise InputError("tune needs a target, such as target=0.5 or --target 50% for an even chance.")
-    share, declared = _QUANTILE.checked(share), model.measures().get(measure or next(iter(model.measures())))
+    share, about = _QUANTILE.checked(share), quantity(model, measure, given)
+    declared = model.measures().get(measure or next(iter(model.measures())))
     side, value, is_percent = _read("target", goal)
     if declared and declared.censored and share is None and not (given or is_percent):
         share = 0.5  # the time of an event that may never come has no mean
-    about = quantity(model, measure, given, share)
+    about = about if share is None else quantity(model, measure, given, share)
     if about.is_chance and not 0 <= value <= 1:
         raise InputError(f"The target for {about.name} is a chance, so {goal} is out of range. Write 0.6 or 60%.")
     if is_percent and not about.is_chance:

@@ -248,9 +248,13 @@ def _draw(ax: "Axes", model: Model, goals: list[Target], tried: list[_Candidate]
     for panel, ((index, goal), name) in zip(panels, cells, strict=True):
         along = [c for c in tried if c.settings | {name: best.settings[name]} == best.settings]
         table = frame([{"x": c.settings[name], "mean": c.figures.values[index]} for c in along])
-        words = {"xlabel": charts.parameter_label(parameter(model, name)), "ylabel": capital(goal.about.words)}
+        words: dict[str, Any] = {
+            "xlabel": charts.parameter_label(parameter(model, name)),
+            "ylabel": _label(goal),
+        }
+        words["title"] = f"Target {goal}; chosen {settings_text({name: best.settings[name]})}"
         charts.lines(table, "x", percent=goal.about.is_chance, ax=panel, **words)
         numeric = all(is_number(candidate.settings[name]) for candidate in along)
         at = best.settings[name] if numeric else along.index(best)
-        charts.mark(panel, settings_text({name: best.settings[name]}), x=at)
-        charts.mark(panel, f"target {goal}", y=goal.value)
+        charts.mark(panel, "", x=at)
+        charts.mark(panel, "", y=goal.value)

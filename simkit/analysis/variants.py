@@ -22,7 +22,7 @@ def parameter(model: Model, name: str) -> Parameter:
     return known[name]
 
 
-def names_of(model: Model, names: str | Sequence[str]) -> list[str]:
+def names_of(model: Model, names: Any) -> list[str]:
     """Checked parameter names, without repeats."""
     listed = list(names) if isinstance(names, list | tuple | set | Mapping) else [names]
     if not listed:

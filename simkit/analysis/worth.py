@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, changes_in, frame
+from simkit.analysis.answer import Answer, changes_in, frame, widen
 from simkit.analysis.effort import Effort
 from simkit.analysis.quantities import Quantity, beyond_noise, listed, places, quantity, size, tied_with
 from simkit.analysis.sobol import Shares, shares
-from simkit.analysis.variants import is_number, is_ordered, legal, names_of, stepped, tidy
+from simkit.analysis.variants import is_number, is_ordered, legal, names_of, parameter, stepped, tidy
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Difference
 from simkit.errors import InputError, unknown
@@ -78,8 +78,9 @@ def sensitivity(
         return shares(model, about, names or [], ranges or {}, samples, options)
     if samples is not None:
         raise InputError("samples= belongs to Sobol indices. Add sobol=True or ranges, or leave it out.")
-    if per and names:
-        names = names_of(model, [*names, per])
+    if per is not None:
+        per = parameter(model, per).name
+        names = names and names_of(model, [*names, per])
     steps = [step for name in names or model.parameters() for step in _steps(model, name, asked=bool(names))]
     effort = Effort.of(model)
     if not names and len(steps) > effort.variants:  # a step down only stands in for a step up that is refused
@@ -156,8 +157,9 @@ def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, no
     def draw(ax: "Axes") -> None:
         part = table[table["parameter"].isin((active or names)[:_MOST_BARS])]
         part = part.sort_values("step", key=lambda ways: ways.map([MORE, LESS, WITHOUT].index), kind="stable")
-        words = {"title": f"What each step does to {about.words}", "xlabel": about.axis}
+        words = {"title": f"What a step does to {about.label}", "xlabel": about.axis}
         charts.bars(_in_order(part, names), "parameter", "step", percent=about.is_chance, signed=True, ax=ax, **words)
+        widen(ax)
 
     if idle := [name for name in names if name not in active]:
         sampled = " that stands out from noise" if any(d.differing for s, d in found.items() if s.name in idle) else ""

@@ -173,13 +173,14 @@ class _Sums:
 
     def __init__(self) -> None:
         self._products, self._differing = np.zeros((4, 4)), 0
-        self._endless, self._yes_no = np.zeros(2, bool), False
+        self._endless, self._negative, self._yes_no = np.zeros(2, bool), False, False
 
     def add(self, base: _Side, variant: _Side) -> None:
         rows = np.stack([base.kept, base.value, variant.kept - base.kept, variant.value - base.value])
         self._products += np.einsum("it,jt->ij", rows, rows)
         self._differing += int(np.count_nonzero(rows[2:].any(axis=0)))
         self._endless |= (base.endless, variant.endless)
+        self._negative |= bool(min(base.value.min(), variant.value.min()) < 0)
         self._yes_no = base.yes_no
 
     def _mean(self, side: int) -> tuple[Estimate, Array, float]:
@@ -194,6 +195,7 @@ class _Sums:
         error = np.sqrt(max(0, pull @ self._products @ pull) * trials / max(1, trials - 1))
         half = max(Z * error, Z * Z / (trials + Z * Z))
         low, high = wilson(mean, trials) if self._yes_no else (mean - half, mean + half)
+        low = low if self._negative else max(0, low)
         return Estimate(mean, float(low), float(high), self._yes_no), pull, max(1, error * trials**0.5) / trials
 
     def difference(self, trials: int) -> Difference:

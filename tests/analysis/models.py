@@ -1,0 +1,74 @@
+"""Small games with known answers and planted faults, which the analyses have never seen."""
+
+import numpy as np
+
+import simkit as sk
+
+
+class Leap(sk.Model):
+    """As few declarations as a model can have: no ranges, no rulings, and one number that nothing reads."""
+
+    bonus: int = 2
+    width: int = 12
+    sides: int = 20
+    hat_size: int = 3
+
+    def start(self):
+        return {"cleared": False}
+
+    def turn(self, s, roll):
+        s.cleared = roll("leap", f"1d{self.sides}") + self.bonus >= self.width
+
+    def measures(self):
+        return {"cleared": sk.Measure("Made it")}
+
+
+class Siege(sk.Model):
+    """A d100 roll under a score that has one planted fault for each parameter."""
+
+    wall: int = sk.param(1, "From 6 on nothing gets in", 0, 9)
+    rams: int = sk.param(1, "The fourth adds 40", 0, 8)
+    troops: int = sk.param(2, "Past 5 they starve", 0, 9)
+    gold: int = sk.param(5, "Only whole fours count", 0, 15)
+    banners: int = sk.param(1, "Nothing reads it", 0, 5)
+    truce: int = sk.param(0, "From 3 on nobody rolls", 0, 5)
+    high_walls: str = sk.ruling("What a wall of 6 does", {"stop": "it stops all", "hinder": "it is like any other"})
+
+    def start(self):
+        return {"fell": False, "over": False}
+
+    def turn(self, s, roll):
+        score = 30 - self.wall + self.rams + 40 * (self.rams >= 4) + self.gold // 4
+        score = score + 5 * (3 - np.abs(self.troops - 5))
+        shut = (self.wall >= 6) & (self.high_walls == "stop")
+        s.fell = (roll("assault", "1d100") <= score) & np.logical_not(shut)
+        s.over = s.over | (self.truce < 3)
+
+    def done(self, s):
+        return s.over
+
+    def turn_cap(self):
+        return 5
+
+    def measures(self):
+        return {"fell": sk.Measure("The castle falls")}
+
+
+class Orchard(sk.Model):
+    """It grows for ten turns or until the cap, and the first big harvest may never come."""
+
+    cap: int = sk.param(8, "The most trees", 1, 60, usual=(4, 60))
+
+    def start(self):
+        return {"trees": 0, "age": 0, "first": sk.NEVER}
+
+    def turn(self, s, roll):
+        planted = roll("planting", "1d6")
+        s.trees, s.age = np.minimum(s.trees + planted, self.cap), s.age + 1
+        s.first = np.where((s.first == sk.NEVER) & (s.trees >= 30), s.age, s.first)
+
+    def turn_limit(self):
+        return 10
+
+    def measures(self):
+        return {"trees": sk.Measure("Trees"), "first": sk.Measure("The turn of the thirtieth tree", censored=True)}

@@ -1,0 +1,97 @@
+import csv
+import io
+import shlex
+from functools import cache
+
+import pytest
+
+import simkit as sk
+from simkit.cli import main
+from tests.analysis.models import Leap, Orchard, Siege
+
+
+@cache
+def audited(model, **options):
+    return sk.audit(model, workers=1, **options)
+
+
+def finding(audit, kind, parameter):
+    return next((f for f in audit.findings if (f.kind, f.parameter) == (kind, parameter)), None)
+
+
+def test_the_bank_makes_a_takeover_foregone_until_a_ruling_repairs_it():
+    found = finding(audited(sk.Takeover(lv=20)), "foregone conclusion", "months_held")
+    assert found.marked[0] == 4 and found.figure == 0
+    assert "From months_held=4 on" in found.sentence and "bank=capped" in found.sentence
+    assert not finding(audited(sk.Takeover(lv=20, bank="capped"), most=100), "foregone conclusion", "months_held")
+
+
+def test_lv_16_to_20_are_the_same_takeover():
+    assert "LV 16 to 20 are the same takeover" in finding(audited(sk.Takeover(lv=20)), "plateau", "lv").sentence
+
+
+def test_refusing_to_defend_can_beat_defending():
+    assert "from 50.0% to 1.6% at lv=20" in finding(audited(sk.Takeover(lv=20)), "reversal", "defended").sentence
+
+
+def test_a_parameter_that_other_settings_wake_is_not_called_dead():
+    assert not [f for f in audited(sk.Takeover(lv=20)).findings if f.kind == "no effect"]
+
+
+def test_careers_on_hex_towns_stall():
+    found = audited(sk.Realm(urban_share=0)).findings[0]
+    assert (found.kind, found.parameter) == ("stalemate", "offers")
+    assert found.figure < 50 and "urban_share=1" in found.sentence
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "simulate", "trials": 5000}])
+def test_it_finds_the_planted_faults_and_no_others(options):
+    found = {(f.kind, f.parameter): list(f.marked) for f in audited(Siege(), most=100, **options).findings}
+    assert found == {
+        ("foregone conclusion", "wall"): [6, 7, 8, 9],
+        ("cliff", "rams"): [3, 4],
+        ("reversal", "troops"): [5],
+        ("plateau", "gold"): [4, 5, 6, 7],
+        ("no effect", "banners"): [0, 1, 2, 3, 4, 5],
+        ("stalemate", "truce"): [3, 4, 5],
+    }
+
+
+def test_a_ruling_repairs_a_planted_fault():
+    assert not finding(audited(Siege(high_walls="hinder"), most=100), "foregone conclusion", "wall")
+
+
+def test_an_edge_between_scanned_values_is_found_exactly():
+    found = sk.audit(Leap(), parameters={"width": range(10, 200, 9)})
+    assert finding(found, "foregone conclusion", "width").marked[0] == 23
+
+
+def test_settings_that_are_already_decided_come_first():
+    assert sk.audit(sk.Takeover(lv=20, months_held=6)).findings[0].where == "as set"
+
+
+def test_a_game_of_fixed_length_stalls_only_under_its_cap():
+    assert finding(audited(Orchard()), "stalemate", "")
+    assert not finding(audited(Orchard(cap=60)), "stalemate", "")
+
+
+def test_sound_rules_give_no_finding():
+    assert not sk.audit(Leap(), parameters="bonus").findings
+
+
+@pytest.mark.parametrize(
+    ("model", "options"), [(sk.Takeover(lv=20), {}), (Siege(), {"most": 100, "method": "simulate", "trials": 5000})]
+)
+def test_each_command_shows_its_finding(model, options, capsys):
+    for found in audited(model, **options).findings:
+        assert main([*shlex.split(found.command)[1:], "--format", "csv"]) == 0, found.command
+        rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+        shown = [float(row["mean"]) for row in rows if row["measure"] == found.about.asked.measure]
+        for figure in (figure for curve in found.curves.values() for figure in curve.values()):
+            assert any(mean == pytest.approx(figure, abs=1e-8) for mean in shown), found.command
+
+
+def test_a_model_that_cannot_be_typed_gets_a_line_of_python():
+    model = sk.Takeover(lv=20, attacker_spread=lambda purse: purse.clout)
+    found = sk.audit(model, parameters="months_held").findings[0]
+    assert (eval(found.command, {"sk": sk, "model": model}).query("months_held >= 4")["mean"] == 0).all()

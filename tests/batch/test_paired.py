@@ -1,0 +1,67 @@
+import math
+import tracemalloc
+
+import pytest
+
+import simkit as sk
+from simkit.batch.options import Options
+from simkit.batch.paired import Asked, all_differences, differences
+from tests.analysis.models import Leap, Orchard
+from tests.support import STANDARD_ERRORS, assert_within_error
+
+BASE = sk.Takeover(lv=20, attacker_pool=7)
+STRONGER = BASE.replace(attacker_pool=8)
+ASKED = [Asked("taken"), Asked("days"), Asked("days", "taken"), Asked("taken and days <= 14")]
+
+
+def sampled(trials=20_000, **more):
+    return Options.of(method="simulate", trials=trials, **more)
+
+
+def test_sampled_changes_agree_with_exact_ones():
+    exact, played = (all_differences(BASE, [STRONGER], ASKED, options) for options in (Options(), sampled()))
+    assert exact[0][0].change == pytest.approx(sk.solve(STRONGER).mean("taken") - sk.solve(BASE).mean("taken"))
+    for (truth,), (found,) in zip(exact, played, strict=True):
+        assert (truth.trials, found.trials) == (0, 20_000)
+        assert_within_error(found.change, truth.change)
+
+
+@pytest.mark.parametrize("asked", [ASKED[0], ASKED[2]])
+def test_intervals_cover_the_truth_about_95_times_in_100(asked):
+    runs, truth = 150, all_differences(BASE, [STRONGER], [asked], Options())[0][0].change
+    found = [all_differences(BASE, [STRONGER], [asked], sampled(600, seed=seed))[0][0] for seed in range(runs)]
+    covered = sum(each.change.low <= truth <= each.change.high for each in found) / runs
+    assert covered >= 0.95 - STANDARD_ERRORS * math.sqrt(0.95 * 0.05 / runs)
+
+
+def test_the_trials_are_those_of_simulate():
+    (found,) = differences(BASE, [STRONGER], "days", sampled(seed=3))
+    assert found.variant == pytest.approx(sk.simulate(STRONGER, 20_000, seed=3).mean("days"))
+
+
+def test_no_differing_trial_still_leaves_a_width():
+    (found,) = differences(Leap(), [Leap(hat_size=9)], "cleared", sampled(1000))
+    assert (found.change, found.differing, found.clear) == (0, 0, False)
+    assert found.change.high > 3 / 1000
+
+
+def test_a_missing_mean_gives_no_change():
+    for options in (Options(), sampled(500)):
+        assert math.isnan(differences(Orchard(), [Orchard(cap=40)], "first", options)[0].change)
+        assert math.isnan(differences(BASE, [BASE.replace(months_held=9)], "days", options, given="taken")[0].change)
+
+
+def test_a_precision_sets_the_trials():
+    (found,) = differences(BASE, [STRONGER], "taken", Options.of(method="simulate", precision=0.01))
+    assert 0.005 < found.change.high - found.change.low <= 0.01
+
+
+def test_memory_does_not_grow_with_the_trials():
+    def peak(trials):
+        tracemalloc.start()
+        differences(Leap(), [Leap(bonus=3)], "cleared", sampled(trials))
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(4_000_000) < 1.5 * peak(400_000)
