@@ -41,6 +41,9 @@ def located(world: Map, paths: Mapping[str, Any]) -> dict[str, Slot]:
     known = {slot.path: slot for slot in slots(world)}
     spellings = {path.replace(".defence", ".defense").replace(".armour", ".armor"): s for path, s in known.items()}
     loose = {folded(path): slot for path, slot in (spellings | known).items()}
+    for path in paths:
+        if folded(path) not in loose and (inside := [p for p in known if folded(p).startswith(folded(path) + ".")]):
+            raise InputError(f"{path} is a table. Set a value inside it, such as {inside[0]}.")
     find = Names("parameter", known)
     return {path: loose.get(folded(path)) or known[find(path, f"the map {world}")] for path in paths}
 
@@ -91,15 +94,20 @@ def parameter(world: Map, slot: Slot, value: Any) -> Parameter:
         owners = [*(faction.name for faction in world.factions), NEUTRAL]
         choices = tuple(owners if slot.key == "owner" else (node.name for node in world.nodes))
         plain = param(value, f"The {slot.key} of {slot.name}").declared(slot.path, str)
-        return replace(plain, kind="choice", choices=choices, label=f"{slot.name}: {slot.key}")
+        return replace(plain, kind="choice", choices=choices, label=f"{slot.key} of {slot.name}")
     if slot.key == "links":
         return param(value, f"The nodes linked to {slot.name}").declared(slot.path, tuple[str, ...])
     found = declared("defences" if slot.key == "defence" else slot.key, slot.path)
-    toward = {"bonds": "Bond with", "stances": "stance toward", "defences": "defence against"}
-    label = f"{toward[slot.key]} {slot.other}" if slot.other else slot.key.replace("_", " ").replace("str", "Str")
+    toward = {
+        "bonds": "Bond of {} with {}",
+        "stances": "stance of {} toward {}",
+        "defences": "defence of {} against {}",
+    }
+    words = toward.get(slot.key, slot.key.replace("_", " ").replace("strength", "Strength") + " of {}")
+    label = words.format(slot.name, slot.other)
     if slot.key == "strength" and world.nodes:
         found = replace(found, usual=(2, max(2, min(12, world.land(slot.name)))))
-    return replace(found, default=value, label=f"{slot.name}: {label}", help=f"{slot.name}: {label}. {found.help}")
+    return replace(found, default=value, label=label, help=f"{found.help} ({label})")
 
 
 class Listing(dict[str, Parameter]):

@@ -149,8 +149,8 @@ def _nodes(entries: Mapping[str, Mapping[str, Any]], find_owner: Names) -> tuple
             defences = (
                 dict.fromkeys(links[name], declared("defences", f"{path}.defence").checked(entry["defence"])) | defences
             )
-        typed = entry.get("owner", "")
-        owner = NEUTRAL if folded(typed) in ("", "none") else find_owner(typed, f"{path}.owner")
+        typed = entry.get("owner", NEUTRAL)
+        owner = NEUTRAL if folded(typed) == "none" else find_owner(typed, f"{path}.owner")
         nodes.append(
             Node(
                 name,

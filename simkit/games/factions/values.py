@@ -65,7 +65,7 @@ def tidy(name: Any) -> str:
 
 def folded(name: Any) -> str:
     """Equal for two ways of typing one name."""
-    return tidy(name).casefold().translate(_STRAIGHT)
+    return unicodedata.normalize("NFKC", tidy(name)).casefold().translate(_STRAIGHT)
 
 
 class Names:
@@ -107,7 +107,7 @@ def named(value: Any, path: str, example: str) -> dict[str, Any]:
     found: dict[str, tuple[str, Any]] = {}
     for typed, item in table(value, path, example).items():
         name = tidy(typed)
-        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+        if not 0 < len(name) <= LONGEST_NAME or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
             raise InputError(f"{path} has the name {typed!r:.120}. Use 1 to {LONGEST_NAME} printable characters.")
         if folded(name) in found:
             raise InputError(f"{path} has both {found[folded(name)][0]!r} and {typed!r}. Rename one, or merge them.")
