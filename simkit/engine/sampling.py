@@ -17,7 +17,7 @@ _MOST_ROWS = 1 << 18
 _WALK_ROWS = 1 << 18
 _WALK_WORK_PER_TRIAL = 14
 _WALK_LEAST_WORK = 300_000
-_WALK_MOST_WORK, _WALK_MOST_WORK_PER_POINT = 60_000_000, 5_000_000
+_WALK_MOST_WORK, _WALK_MOST_WORK_PER_POINT = 120_000_000, 5_000_000
 
 
 def _walk_if_worthwhile(program: Program, trials: int) -> Walk | None:

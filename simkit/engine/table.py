@@ -5,7 +5,8 @@ import numpy as np
 from simkit.engine.streams import Key, Trials
 from simkit.model import Array
 
-_MOST_CELLS = 1 << 21
+_CACHED_CELLS, _MOST_CELLS = 1 << 21, 1 << 24
+_ENOUGH_CELLS_A_DIE = 128
 _SEARCH_COST = 128  # a search takes about as long as filling this many cells
 
 
@@ -28,7 +29,8 @@ class Table:
     def _refined(self) -> tuple[int, Array]:
         """The guide, and its cells per die as a power of 2. A straddling cell holds lowest - 1 - its first face."""
         worthwhile = (_SEARCH_COST * self._draws * len(self._keys)) ** 0.5
-        bits = min(16, int(max(1.0, min(worthwhile, _MOST_CELLS) / self._dice)).bit_length() - 1)
+        room = min(max(_CACHED_CELLS, _ENOUGH_CELLS_A_DIE * self._dice), _MOST_CELLS)
+        bits = min(16, int(max(1.0, min(worthwhile, room) / self._dice)).bit_length() - 1)
         if bits > self._guide[0]:
             bound = self._upper * (1 << bits)
             end = np.ceil(bound)
