@@ -35,6 +35,8 @@ class Estimate(float):
             return f"under {percent(bound)}" if value == 0 else f"over {percent(bound)}"
         if low == high:
             return percent(value) if self.is_chance else number(value)
+        if math.isinf(high) and math.isfinite(value):
+            return f"{number(value)} ({number(low)} or more)" if math.isfinite(low) else f"{number(value)} (one trial)"
         if self.is_chance:
             return "{} ({} to {})".format(*(percent(x, high - low) for x in (value, low, high)))
         return "{} ({} to {})".format(*(number(x, high - low) for x in (value, low, high)))
