@@ -158,6 +158,8 @@ class Action:
         heir = either(self.flees, board.neutral if self.rules.fled == "neutral" else self.other, self.actor)
         taken = captured | self.walks_in if board.has_neutral else captured
         self._hand_over(self.node & (taken | self.flees), heir)
+        if not np.count_nonzero(self.flees):
+            return ours
         left = land_of(board, s.owner == self.actor, resources_of(board, s))
         return either(self.flees, np.minimum(ours, left).astype(ours.dtype, copy=False), ours)
 

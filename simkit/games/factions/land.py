@@ -3,7 +3,7 @@
 import numpy as np
 
 from simkit.games.factions.board import Board
-from simkit.games.factions.lanes import counted, masked, some
+from simkit.games.factions.lanes import counted, either, masked, picked, some
 from simkit.model import Array, State
 
 _WORTH_GATHERING = 3
@@ -27,12 +27,12 @@ def around(board: Board, owner: Array) -> Array:
 
 def surveyed(board: Board, owner: Array, resources: Array) -> tuple[Array, Array]:
     """By faction: the flags of its neighbours, and the Strength that it can recover to."""
-    beside, neighbours, land = around(board, owner), [], []
+    beside = around(board, owner)
+    neighbours, land = (np.empty((board.neutral, owner.shape[-1]), kind) for kind in (beside.dtype, board.land_type))
     for faction in range(board.neutral):
         held = owner == faction
-        neighbours.append(np.bitwise_or.reduce(masked(held, beside)))
-        land.append(land_of(board, held, resources).clip(board.small.type(0), board.most_strength[faction, 0]))
-    return np.array(neighbours), np.array(land)
+        neighbours[faction], land[faction] = picked(held, beside), land_of(board, held, resources)
+    return neighbours, either(land > board.most_strength, board.most_strength, land)
 
 
 def surveyed_without_nodes(board: Board, strength: Array) -> tuple[Array, Array]:
