@@ -23,7 +23,10 @@ _WORTH_GATHERING = 3  # copying a trial out and back costs about as much as this
 
 
 def field_of(board: Board, s: State) -> State:
-    """The part of the state that actions touch, shared with `s`, and a blank record of what they do this round."""
+    """The part of the state that actions touch, and a blank record of what they do this round.
+
+    The arrays are those of `s` itself, so actions change them in place.
+    """
     shared = {name: array for name, array in vars(s).items() if name in _FOUGHT_OVER}
     counts = {"fights": (), "flights": (), "routs": (len(ROUTS),), "changes": (len(board.nodes),)}
     record = {
@@ -68,10 +71,8 @@ class Action:
         self.is_actor, self.is_other = board.faction == self.actor, board.faction == self.other
         self.ours, self.theirs = picked(self.is_actor, s.strength), picked(self.is_other, s.strength)
 
-        self.attacks, self.flees = (
-            (self.actor != self.other) & (self.theirs > 0) & self._dares(),
-            self.ours < self.theirs,
-        )
+        self.attacks = (self.theirs > 0) & (self.actor != self.other) & self._dares()  # an empty queue picks 0 and 0
+        self.flees = self.ours < self.theirs
         self.on_neutral: Any = self.other == board.neutral if board.has_neutral else False
         self.hires: Any = some(chosen[-board.neutral :]) if board.has_neutral else False
         s.pending ^= chosen

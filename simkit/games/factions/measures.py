@@ -42,7 +42,7 @@ def war_measures(board: Board) -> dict[str, Measure]:
         "decided": Measure("One faction is left", lambda s: _left(s) == 1, otherwise="The war is undecided"),
         "rounds": Measure(
             "Rounds that the war lasts",
-            lambda s: either(_left(s) > 1, board.rules.rounds, s.turns.astype(np.int16)),
+            lambda s: either(in_stalemate(board, s), board.rules.rounds, s.turns.astype(np.int16)),
             "rounds",
             duration=True,
         ),

@@ -123,9 +123,8 @@ class War(WarSettings):
         return max(board.bound, len(board.nodes), len(board.actor), board.monsters.most_damage if board.monsters else 0)
 
     def solve_effort(self) -> Effort:
-        factions, nodes = len(self.world.factions), len(self.world.nodes)
-        within_reach = (factions == 2 and nodes <= 4) or (factions <= 3 and self.rounds <= 1) or not self.rounds
-        return "slow" if within_reach else "never"
+        small = len(self.world.factions) == 2 and len(self.world.nodes) <= 4 and self.combat == "strength"
+        return "slow" if small or not self.rounds else "never"
 
     def measures(self) -> Mapping[str, Measure]:
         return war_measures(self.board)
