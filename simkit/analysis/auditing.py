@@ -86,6 +86,9 @@ def audit(
         notes.append(f"Lesser findings left out: {rest}. most={len(ranked)} or --most {len(ranked)} lists them all.")
     if dormant:
         notes.append(f"Idle at these settings, though others may wake them: {listed(dormant, 12)}.")
+    unscanned = [name for name, declared in model.parameters().items() if not usual_values(declared, None, 2)]
+    if unscanned and any(fault.kind == NO_EFFECT for fault in findings):
+        notes.append(f"A parameter with no effect may need {listed(unscanned, joiner='or')}, which stayed as set.")
     if left := names[affordable:]:
         notes.append(f"Not scanned, to save time: {listed(left)}. parameters='all' or --vary all scans them too.")
     trials = [figures.trials for scan in survey.scans.values() for figures in scan.points.values()]

@@ -24,7 +24,7 @@ _HEAVY_SHARE = 3
 class Effort:
     """`steps` are a trial's phases on average, `at_limit` the share of trials that last until the turn limit.
 
-    A `heavy` model is one that says it is slow to solve.
+    A `heavy` model is one that says it is slow to solve, or that its variants cannot share a batch.
     """
 
     steps: float
@@ -38,7 +38,7 @@ class Effort:
         turns = np.concatenate([ended.turns for ended in snapshots(program, 0, _PROBE_TRIALS, merge=False)])
         at_limit = 0.0 if program.open_ended else float(np.mean(turns == program.last_turn))
         steps = max(4.0, float(turns.mean()) * len(program.phase_names))
-        return cls(steps, program.row_bytes, at_limit, model.solve_effort() != "try")
+        return cls(steps, program.row_bytes, at_limit, model.solve_effort() != "try" or model.stackable is False)
 
     def options(self, variants: int, given: dict[str, Any]) -> Options:
         """The user's options. Unless they set the trials, these are as many as a few seconds allow."""

@@ -62,7 +62,7 @@ def _parting_turn(before: Story, after: Story) -> int:
 
 
 def _told(before: Story, after: Story, turn: int, endings: list[str]) -> Iterator[str]:
-    first = max(0, turn - _TURNS_TOLD)
+    first = turn - _TURNS_TOLD if turn > _TURNS_TOLD + 1 else 0
     if first:
         yield f"No roll differs up to {before.turns[first - 1].title.lower()}."
     shown = [[line for told in story.turns[first:turn] for line in told.lines()] for story in (before, after)]

@@ -20,7 +20,7 @@ _LEAST_EFFECT = 0.05
 _MOST_SWITCHES, _MOST_CROSSED = 3, 12
 _STALL_LEFT, _STALL_BY, _STILL_PLAYING = 0.02, 0.6, 0.25
 """In a stall, at most 2% of a figure's movement is left after 60% of the turns, while a quarter of games go on."""
-_OTHER_SETTINGS = 32
+_FEWEST_OTHER_SETTINGS, _OTHER_SETTINGS = 4, 32
 _TRIALS_TO_WAKE = 300
 _MOST_LEVERS = 3
 
@@ -145,14 +145,13 @@ def idle_parameters(survey: Survey, spare: int) -> tuple[list[Fault], list[str]]
                 if figures and not same(there, figures)
             }
             dead, tried = [scan for scan in dead if scan.name not in woken], tried + 1
-    faults = []
-    for scan in dead if tried else ():
+    faults, dead = [], dead if tried >= _FEWEST_OTHER_SETTINGS else []
+    for scan in dead:
         span = f"from {spelt(scan.values[0])} to {spelt(scan.values[-1])}"
-        others = f"{tried} other {'setting' if tried == 1 else 'settings'} of the rest"
-        sentence = f"{scan.name} changes no measure {span}, here or at {others}."
+        sentence = f"{scan.name} changes no measure {span}, here or at {tried} other settings of the rest."
         weight = 0.5 * tried / _OTHER_SETTINGS / len(dead)
         faults.append(fault_in(scan, 0, survey.watched[0], NO_EFFECT, scan.values, sentence, weight))
-    return faults, [scan.name for scan in idle if scan not in dead or not tried]
+    return faults, [scan.name for scan in idle if scan not in dead]
 
 
 def _far_from(scan: Scan, value: Any, attempt: int) -> Any:

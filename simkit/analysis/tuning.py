@@ -238,7 +238,11 @@ def _verdict(
     results = listed((f"{goal.about.words} is {value} against a target of {goal}" for goal, value in pairs), 12)
     if not jointly:
         return f"The targets are unreachable together, and {best} comes closest: {results}."
-    return f"{best} {'is the smallest edit that comes near' if smallest else 'comes closest'}: {results}."
+    how = "is the smallest edit that comes near" if smallest else "comes closest"
+    met = best.miss == 0 and all(
+        goal.miss(x, x) < 10.0**-_DIGITS for goal, x in zip(goals, achieved.values, strict=True)
+    )
+    return f"{best} {'is the smallest edit that is on target' if met else how}: {results}."
 
 
 def _draw(ax: "Axes", model: Model, goals: list[Target], tried: list[_Candidate], best: _Candidate) -> None:

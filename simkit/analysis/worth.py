@@ -91,6 +91,11 @@ def sensitivity(
     found = {step: change for step, change in zip(steps, changes, strict=True) if change}
     if not found:
         raise InputError(f"{model!r} has no number that can go up or down by a step. Try sk.rulings or sk.compare.")
+    if not math.isfinite(next(iter(found.values())).base):
+        raise InputError(
+            f"As set, {about.words} has no value, so no step can move it. "
+            "Ask about something that always happens, or about a condition such as 'days <= 14'."
+        )
     return _answer(about, found, per, notes)
 
 

@@ -6,6 +6,8 @@ from functools import cache
 import pytest
 
 import simkit as sk
+from simkit.analysis.commands import command
+from simkit.batch.options import Options
 from simkit.cli import main
 from tests.analysis.models import Leap, Orchard, Siege
 
@@ -89,6 +91,15 @@ def test_each_command_shows_its_finding(model, options, capsys):
         shown = [float(row["mean"]) for row in rows if row["measure"] == found.about.asked.measure]
         for figure in (figure for curve in found.curves.values() for figure in curve.values()):
             assert any(mean == pytest.approx(figure, abs=1e-8) for mean in shown), found.command
+
+
+def test_a_command_quotes_names_with_spaces(capsys):
+    model = sk.War(rounds=3).replace({"factions.Skull Clan.strength": 4})
+    line = command(model, {"factions.Spear Clan.strength": [2, 3, 4, 6]}, "wins.Skull Clan", Options(trials=50), True)
+    assert main([*shlex.split(line)[1:], "--format", "csv"]) == 0
+    rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+    assert [row["factions.Spear Clan.strength"] for row in rows] == ["2", "3", "4", "6"]
+    assert "'factions.Skull Clan.strength=4'" in line
 
 
 def test_a_model_that_cannot_be_typed_gets_a_line_of_python():

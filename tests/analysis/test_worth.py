@@ -57,6 +57,8 @@ def test_sobol_leaves_out_refused_combinations():
     ("arguments", "words"),
     [
         ({"parameters": ["rote"]}, "not a number"),
+        ({"measure": "days", "given": "days > 999"}, "has no value"),
+        ({"measure": ["days"]}, "Name one measure"),
         ({"per": "clot"}, "Did you mean 'clout'"),
         ({"ranges": {"lv": [5]}}, "at least two"),
         ({"ranges": {"lv": [5, 9]}, "samples": 100}, "power of two"),
