@@ -33,6 +33,8 @@ class Estimate(float):
             if high - low <= 2 * FINEST_CHANCE:
                 return "under 1 in a billion" if value == 0 else "certain to within 1 in a billion"
             return f"under {percent(bound)}" if value == 0 else f"over {percent(bound)}"
+        if math.isnan(value):
+            return number(value)
         if low == high:
             return percent(value) if self.is_chance else number(value)
         if math.isinf(high) and math.isfinite(value):
