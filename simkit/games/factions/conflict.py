@@ -40,8 +40,9 @@ def play_pending(board: Board, s: State, roll: Roll, step: int = 1) -> None:
     while count := int(np.count_nonzero(waiting := _waiting(board, s, roll))):
         if roll.size > max(_FEW_TRIALS, _WORTH_GATHERING * count):
             rows = waiting.nonzero()[0]
-            part = s.only(rows)
-            play_pending(board, part, roll.only(rows), step)
+            part, theirs = s.only(rows), roll.only(rows)
+            Action(board, part, theirs, step).play()
+            play_pending(board, part, theirs, step + 1)
             s.put(rows, part)
             break
         s.pending &= waiting

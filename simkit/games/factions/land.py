@@ -7,6 +7,7 @@ from simkit.games.factions.lanes import counted, either, masked, picked, some
 from simkit.model import Array, State
 
 _WORTH_GATHERING = 3
+_MOST_LAYOUTS = 20_000
 
 
 def resources_of(board: Board, s: State) -> Array:
@@ -65,8 +66,24 @@ def resurvey(board: Board, s: State, changed: Array) -> None:
         s.neighbours[:, rows], s.support[:, rows] = surveyed(board, s.owner.take(rows, axis=-1), resources)
 
 
-def note_splits(board: Board, s: State, changed: Array, pieces_at_start: Array) -> None:
-    """Mark the trials in which the war goes on with some faction's land in more pieces than it began."""
-    rows = (changed & ~s.split & (counted(s.strength > 0) > 1)).nonzero()[0]
-    if len(rows):
-        s.split[rows] = some(pieces(board, s.owner.take(rows, axis=-1)) > pieces_at_start)
+class Splits:
+    """Watches for a faction's land in more pieces than it began. A small map's layouts are all judged beforehand."""
+
+    def __init__(self, board: Board, first_owners: Array) -> None:
+        self._board, self._at_start = board, pieces(board, first_owners)
+        owners, nodes = board.neutral + board.has_neutral, len(board.nodes)
+        self._by_layout = None
+        if owners**nodes <= _MOST_LAYOUTS:
+            self._by_layout = self._split(np.indices([owners] * nodes, np.int8).reshape(nodes, -1))
+            self._digits = (owners ** np.arange(nodes, dtype=np.int16))[::-1, None]
+
+    def _split(self, owner: Array) -> Array:
+        return some(pieces(self._board, owner) > self._at_start)
+
+    def note(self, s: State, changed: Array) -> None:
+        """Mark the trials in which the war goes on with some land split."""
+        unsure = changed & ~s.split & (counted(s.strength > 0) > 1)
+        if self._by_layout is not None:
+            s.split |= unsure & self._by_layout.take(np.add.reduce(s.owner * self._digits, dtype=np.int16))
+        elif len(rows := unsure.nonzero()[0]):
+            s.split[rows] = self._split(s.owner.take(rows, axis=-1))

@@ -10,7 +10,7 @@ from simkit.games.factions import telling
 from simkit.games.factions.board import Board
 from simkit.games.factions.conflict import ROUTS, field_of, play_pending
 from simkit.games.factions.diplomacy import in_stalemate, roll_actions
-from simkit.games.factions.land import note_splits, pieces, resurvey, surveyed, surveyed_without_nodes
+from simkit.games.factions.land import Splits, resurvey, surveyed, surveyed_without_nodes
 from simkit.games.factions.lanes import counted, masked, narrowest, some
 from simkit.games.factions.measures import war_measures
 from simkit.games.factions.settings import WarSettings
@@ -71,8 +71,8 @@ class War(WarSettings):
         return np.array([[[*board.names, None].index(node.owner)] for node in board.nodes], np.int8)
 
     @cached_property
-    def _pieces_at_start(self) -> Array:
-        return pieces(self.board, self._owners)
+    def _splits(self) -> Splits:
+        return Splits(self.board, self._owners)
 
     def _bonds(self) -> Array:
         """By direction and pair. A Bond serves both directions; stances take one each."""
@@ -98,7 +98,7 @@ class War(WarSettings):
             s.add(changes=field.changes)
             moved = np.bitwise_or.reduce(field.changes) != 0
             resurvey(board, s, moved)
-            note_splits(board, s, moved, self._pieces_at_start)
+            self._splits.note(s, moved)
         else:
             s.neighbours, s.support = surveyed_without_nodes(board, s.strength)
         # Whoever neither fought nor fled recovers, as far as its land supports. The routed have no support.
