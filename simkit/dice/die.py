@@ -15,7 +15,7 @@ Faces = Callable[[int, Random], str]
 """Given a result, makes up the faces behind it, each possible set as often as real dice would show it."""
 
 TAIL = 5e-13
-MAX_SPAN = 200_000
+MAX_SPAN = 20_000
 MAX_DICE_SHOWN = 60
 
 
@@ -84,7 +84,7 @@ class Die:
             first = self.pick(other.chance(value - self.values), random)
             return f"{self.faces(first, random)} {other.faces(value - first, random)}"
 
-        chances = np.convolve(self._dense(), other._dense())
+        chances = _convolved(self._dense(), other._dense())
         name = f"{self.name}+{other.name}".replace("+-", "-")
         return _from_dense(self.values[0] + other.values[0], chances, name, faces, self.folded or other.folded)
 
@@ -98,13 +98,12 @@ class Die:
         if count < 0:
             raise InputError(f"Cannot roll {count} dice. Use zero or more.")
         single = self._dense()
-        _check_span(count * (len(single) - 1))
 
         @cache
         def power(n: int) -> Array:
             if n < 2:
                 return single if n else np.ones(1)
-            chances = np.convolve(power(n // 2), power(n - n // 2))
+            chances = _convolved(power(n // 2), power(n - n // 2))
             # Dropping what cannot matter keeps big pools quick and clear of slow subnormal numbers.
             chances[chances < 1e-100] = 0
             return chances[: np.flatnonzero(chances)[-1] + 1]
@@ -156,6 +155,11 @@ def _from_dense(lowest: int, chances: Array, name: str, faces: Faces, folded: bo
     return Die(np.arange(len(chances)) + lowest, chances, name, faces, folded).trimmed()
 
 
+def _convolved(first: Array, second: Array) -> Array:
+    _check_span(len(first) + len(second) - 2)
+    return np.convolve(first, second)
+
+
 def _check_span(span: int) -> None:
     if span > MAX_SPAN:
-        raise InputError(f"These dice span {span:,} results, and the limit is {MAX_SPAN:,}. Use fewer or smaller dice.")
+        raise InputError(f"These dice span more than the limit of {MAX_SPAN:,} results. Use fewer or smaller dice.")

@@ -84,6 +84,9 @@ class _Stock:
 
     def find(self, wanted: list[tuple[Any, ...]]) -> tuple[Shelf, list[int]]:
         if missing := [arguments for arguments in wanted if arguments not in self._places]:
+            if ahead := getattr(self.maker, "ahead", None):
+                soon = (later for arguments in missing for later in ahead(*arguments) if later not in self._places)
+                missing = list(dict.fromkeys([*missing, *soon]))
             dice = dict(zip(self._places, self._shelf.dice if self._shelf else (), strict=True))
             if self._shelf and (len(dice) > _MOST_DICE or len(self._shelf.chances) > _MOST_FACES):
                 dice = {arguments: dice[arguments] for arguments in wanted if arguments in dice}

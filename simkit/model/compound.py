@@ -5,7 +5,7 @@ variants on shared dice stay close. Arguments may be arrays; any other must be h
 distinct set of arguments, so pass only what the procedure needs.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import update_wrapper
 from typing import Any
@@ -16,13 +16,17 @@ from simkit.model.measure import Measure
 from simkit.model.roll import Roll
 from simkit.model.state import State, Tally
 
+Ahead = Callable[..., Iterable[tuple[Any, ...]]]
+
 
 class Compound:
     """Call it with arguments to get a die for `roll`. `rule` is the function as written."""
 
-    def __init__(self, rule: Callable[..., Any], parts: tuple[str, ...], build: Callable[..., Game]) -> None:
+    def __init__(
+        self, rule: Callable[..., Any], parts: tuple[str, ...], build: Callable[..., Game], ahead: Ahead | None = None
+    ) -> None:
         update_wrapper(self, rule)
-        self.rule, self.parts, self.build = rule, parts, build
+        self.rule, self.parts, self.build, self.ahead = rule, parts, build, ahead
 
     def __call__(self, *arguments: Any) -> Recipe:
         return Recipe(self, tuple(map(plain, arguments)))
@@ -84,6 +88,10 @@ def series(*parts: str, **memory: Any) -> Callable[[Callable[..., Any]], Compoun
     return decorate
 
 
-def subgame(*parts: str) -> Callable[[Callable[..., Game]], Compound]:
-    """Decorate a function that returns a whole model (see `Model.with_rows`); `parts` are measures of it."""
-    return lambda build: Compound(build, parts, build)
+def subgame(*parts: str, ahead: Ahead | None = None) -> Callable[[Callable[..., Game]], Compound]:
+    """Decorate a function that returns a whole model (see `Model.with_rows`); `parts` are measures of it.
+
+    `ahead(*arguments)` lists arguments that later turns will want, which differ in numbers only. Solving them in
+    the same pass is much cheaper than one pass a turn.
+    """
+    return lambda build: Compound(build, parts, build, ahead)

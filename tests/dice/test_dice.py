@@ -38,7 +38,7 @@ def test_notation_matches_brute_force(text, sides, read):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "d", "2d", "two dice", "1d6*2", "1 0d6", "1d0", "1000000000d6", "1d6+", "1d6+9999999"]
+    "text", ["", "d", "2d", "two dice", "1d6*2", "1 0d6", "1d0", "1000000000d6", "1d6+", "1d6+9999999", "200d1000"]
 )
 def test_bad_notation_is_refused(text):
     with pytest.raises(sk.InputError):
