@@ -23,9 +23,12 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def listed(words: Iterable[str]) -> str:
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last
+def listed(words: Iterable[str], most: int | None = None, joiner: str = "and") -> str:
+    """Such as "a, b and c". Past `most` of them, the rest are counted."""
+    words = list(words)
+    if most and len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most} more"]
+    return f" {joiner} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def meaning(text: str, measures: Mapping[str, Measure]) -> str:
