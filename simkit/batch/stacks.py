@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from simkit.engine.program import Program
+from simkit.engine.purity import check_purity
 from simkit.engine.sampling import each_trial
 from simkit.engine.stacking import differences, stackable_groups
 from simkit.model import Model
@@ -14,7 +15,8 @@ _PROBE_POINTS = 4
 
 
 def stacks(models: Sequence[Model]) -> list[list[int]]:
-    """The models' indices, in groups that `Program.of` can take together."""
+    """The models' indices, in groups that `Program.of` can take together. Faulty rules are refused here."""
+    check_purity(models[0])
     if len(models) == 1:
         return [[0]]
     groups: list[list[int]] = []

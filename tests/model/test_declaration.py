@@ -1,4 +1,5 @@
 import pickle
+import random
 from typing import Literal
 
 import numpy as np
@@ -98,6 +99,21 @@ def model_with(rule):
 def test_slips_in_rules_get_a_message_not_a_wrong_answer(run, rule, message):
     with pytest.raises(sk.InputError, match=message):
         run(model_with(rule))
+
+
+@pytest.mark.parametrize("run", [sk.solve, sk.simulate])
+@pytest.mark.parametrize(
+    "gain",
+    [
+        lambda s, roll: random.randint(1, 6),
+        lambda s, roll: np.random.default_rng().integers(1, 7, len(s.gold)),
+        lambda s, roll: max(roll("die", "d6")),
+        lambda s, roll: any(roll("die", "d20") == 20),
+    ],
+)
+def test_chance_from_elsewhere_and_rules_that_mix_trials_are_refused(run, gain):
+    with pytest.raises(sk.InputError, match="'gold' comes out differently"):
+        run(model_with(lambda s, roll: setattr(s, "gold", s.gold + gain(s, roll))))
 
 
 def test_fields_never_share_an_array():
