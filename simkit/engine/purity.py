@@ -9,7 +9,7 @@ from simkit.errors import InputError
 from simkit.model import Array, Model
 
 _TRIALS = 96
-_PARTS = (range(0, 1), range(1, 4), range(4, 32), range(32, _TRIALS))
+_PARTS = (range(1), range(1, 4), range(4, 32), range(32, _TRIALS))
 _TURNS = 12
 
 

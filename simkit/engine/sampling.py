@@ -1,6 +1,7 @@
 """Simulating a span of trials in chunks, by whichever driver is quicker. Both give the same trials."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -18,6 +19,11 @@ _WALK_ROWS = 1 << 18
 _WALK_WORK_PER_TRIAL = 14
 _WALK_LEAST_WORK = 300_000
 _WALK_MOST_WORK, _WALK_MOST_WORK_PER_POINT = 120_000_000, 5_000_000
+
+
+@cache
+def _keep_freed_memory() -> None:
+    np.empty(30 << 20, np.uint8)  # once glibc has freed a block this large, it stops returning our arrays to the system
 
 
 def _walk_if_worthwhile(program: Program, trials: int) -> Walk | None:
@@ -46,7 +52,7 @@ def snapshots(
     program: Program, seed: int, span: range, every_turn: bool = False, merge: bool = True
 ) -> Iterator[Snapshot]:
     """The endings of these trials of every point. Without `merge` each row is one trial and carries its number."""
-    np.empty(30 << 20, np.uint8)  # once glibc has freed a block this large, it stops returning our arrays to the system
+    _keep_freed_memory()
     walk = None if every_turn else _walk_if_worthwhile(program, len(span))
     rows = _WALK_ROWS if walk else min(_MOST_ROWS, max(256, _CHUNK_BYTES // max(1, program.row_bytes)))
     walked: list[Endings] = []  # held back, so that the measures are read once for many chunks
