@@ -11,7 +11,7 @@ from simkit.batch.options import Options
 from simkit.batch.paired import Asked, Difference, all_differences
 from simkit.model import UNFINISHED, Model
 from simkit.stats.estimate import Estimate
-from simkit.tables import Table, spelt
+from simkit.tables import Table
 from simkit.views.finding import Finding
 
 if TYPE_CHECKING:
@@ -48,10 +48,6 @@ def widen(ax: "Axes") -> None:
     figure: Any = ax.figure
     longest = max(len(line) for label in ax.get_yticklabels() for line in label.get_text().splitlines())
     charts.resize(ax, max(7.5, 6 + 0.1 * longest), figure.figure.get_figheight())
-
-
-def settings_text(settings: Mapping[str, Any]) -> str:
-    return " ".join(f"{name}={spelt(value)}" for name, value in settings.items())
 
 
 def method_note(trials: Sequence[int], options: Options) -> str:

@@ -13,12 +13,13 @@ from simkit.analysis.commands import command
 from simkit.analysis.effort import Effort
 from simkit.analysis.faults import AS_SET, FOREGONE, NO_EFFECT, PLATEAU, STALEMATE, Fault, faults_as_set, faults_of
 from simkit.analysis.probes import crossovers, idle_parameters, stalls, with_repairs
-from simkit.analysis.quantities import Quantity, capital, listed, named
+from simkit.analysis.quantities import Quantity, named
 from simkit.analysis.scans import Survey
 from simkit.analysis.variants import is_number, legal, names_of, parameter, usual_values
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import checked_model
 from simkit.batch.progress import Progress
+from simkit.batch.wording import capital, listed
 from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import Model, Parameter

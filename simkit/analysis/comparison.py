@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, frame, method_note, settings_text, unfinished_notes
+from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes
 from simkit.analysis.effort import Effort
 from simkit.analysis.parting import Flip, flipped
-from simkit.analysis.quantities import Quantity, beyond_noise, capital, every_measure, listed, named, quantity
+from simkit.analysis.quantities import Quantity, beyond_noise, every_measure, named, quantity
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Asked, Difference, all_differences
+from simkit.batch.wording import capital, listed, typed
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
 from simkit.stats.estimate import Estimate
@@ -67,7 +68,7 @@ def compare(
         plays, note = _plays(found[0], squares, lead.asked.given)
         notes.append(note)
     if others := [about.label for about, _ in moved if about is not lead]:
-        notes.append(f"{'It also changes' if found[0].clear else 'It does change'} {listed(others)}.")
+        notes.append(f"{'It also changes' if found[0].clear else 'It does change'} {listed(others, 6)}.")
     notes += unfinished_notes([unfinished.base, unfinished.variant])
     notes += [f"After the change: {remark}" for remark in other.remarks() if remark not in model.remarks()]
     notes.append(method_note([found[0].trials], checked))
@@ -84,7 +85,7 @@ def compare(
     listed_rows = pairs if measures or len(pairs) <= _MOST_ROWS else told_of
     shown = [(about.label, str(d.base), str(d.variant), about.change(d.change)) for about, d in listed_rows]
     if still := [pair[0].label for pair in pairs if pair not in listed_rows]:
-        notes.insert(0, f"No clear change in {listed(still)}.")
+        notes.insert(0, f"No clear change in {listed(still, 6)}.")
     return Comparison(
         _verdict(_edit(model, other), lead, found[0]),
         frame(rows),
@@ -115,7 +116,7 @@ def _edit(model: Model, other: Model) -> str:
     edits = {
         name: other.setting(name) for name in names if name in known and other.setting(name) != model.setting(name)
     }
-    return settings_text(edits) or "The second rulebook"
+    return typed(edits) or "The second rulebook"
 
 
 def _verdict(edit: str, lead: Quantity, found: Difference) -> str:

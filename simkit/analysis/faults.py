@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from simkit.analysis.quantities import Quantity, capital
+from simkit.analysis.quantities import Quantity
 from simkit.analysis.scans import SETTLED, STEEP, Scan, Survey, gap, scale, settled
 from simkit.batch.paired import Asked
+from simkit.batch.wording import capital
 from simkit.model import UNFINISHED
 from simkit.stats.estimate import Estimate, percent
 from simkit.tables import spelt

@@ -33,9 +33,7 @@ def flipped(before: Model, after: Model, measure: str, seed: int, trials: int) -
     """The first of these trials in which the measure differs."""
     question, span = Question(measure, [*before.measures(), UNFINISHED]), range(min(trials, _FIRST_SPAN))
     while span:
-        values = {
-            index: question(columns) for index, columns in trial_values([before, after], question.names, seed, span)
-        }
+        values = [question(next(trial_values([model], question.names, seed, span))) for model in (before, after)]
         if len(differing := np.flatnonzero(values[0] != values[1])):
             row = differing[0]
             stories = tell(before, seed, span[row]), tell(after, seed, span[row])

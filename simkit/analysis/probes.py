@@ -8,10 +8,11 @@ from typing import Any
 from simkit.analysis.effort import Effort
 from simkit.analysis.faults import NO_EFFECT, REVERSAL, STALEMATE, Fault, fault_in
 from simkit.analysis.figures import figures_of
-from simkit.analysis.quantities import Quantity, listed
+from simkit.analysis.quantities import Quantity
 from simkit.analysis.scans import Scan, Survey, gap, same, scale, settled
 from simkit.analysis.variants import legal, other_readings
 from simkit.batch.result import result_of
+from simkit.batch.wording import listed
 from simkit.model import Model
 from simkit.stats.estimate import Estimate
 from simkit.tables import spelt

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from simkit.batch.paired import Asked
+from simkit.batch.wording import listed
 from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
@@ -138,15 +139,3 @@ def tied_with(rivals: Sequence[str], trials: int) -> str:
     if trials:
         return f"{listed(rivals, 3)} cannot be told apart from it in size"
     return f"{listed(rivals, 3)} {'moves' if len(rivals) == 1 else 'move'} it just as far"
-
-
-def listed(items: Iterable[str], most: int = 6, joiner: str = "and") -> str:
-    """ "a, b and c", cut short past `most`."""
-    items = list(items)
-    if len(items) > most + 1:
-        items = [*items[:most], f"{len(items) - most} more"]
-    return f" {joiner} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from simkit import charts
 from simkit.analysis.answer import Answer, changes_in, frame, widen
 from simkit.analysis.effort import Effort
-from simkit.analysis.quantities import Quantity, beyond_noise, capital, listed, places, quantity, size, tied_with
+from simkit.analysis.quantities import Quantity, beyond_noise, places, quantity, size, tied_with
 from simkit.analysis.variants import other_readings
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Difference
+from simkit.batch.wording import capital, listed
 from simkit.model import Model
 from simkit.tables import Table, spelt
 

@@ -12,9 +12,10 @@ from simkit import charts
 from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes, widen
 from simkit.analysis.effort import Effort
 from simkit.analysis.figures import figures_of
-from simkit.analysis.quantities import Quantity, listed, places
+from simkit.analysis.quantities import Quantity, places
 from simkit.analysis.variants import legal, parameter, usual_values
 from simkit.batch.grid import grid_axes
+from simkit.batch.wording import listed
 from simkit.errors import InputError
 from simkit.model import Array, Model, Parameter
 from simkit.stats.estimate import Estimate, percent

@@ -7,14 +7,14 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, frame, method_note, settings_text, unfinished_notes
+from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes
 from simkit.analysis.effort import Effort
 from simkit.analysis.figures import Figures, figures_for, figures_of
-from simkit.analysis.quantities import capital, listed
 from simkit.analysis.targets import Target, targets_of
 from simkit.analysis.variants import is_number, is_ordered, legal, names_of, parameter, stepped, usual_values
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import checked_model
+from simkit.batch.wording import capital, listed, typed
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.stats.estimate import Estimate
@@ -39,7 +39,7 @@ class _Candidate:
     miss: float
 
     def __str__(self) -> str:
-        return settings_text(self.settings)
+        return typed(self.settings)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -256,7 +256,7 @@ def _draw(ax: "Axes", model: Model, goals: list[Target], tried: list[_Candidate]
             "xlabel": charts.parameter_label(parameter(model, name)),
             "ylabel": _label(goal),
         }
-        words["title"] = f"Target {goal}; chosen {settings_text({name: best.settings[name]})}"
+        words["title"] = f"Target {goal}; chosen {typed({name: best.settings[name]})}"
         charts.lines(table, "x", percent=goal.about.is_chance, ax=panel, **words)
         numeric = all(is_number(candidate.settings[name]) for candidate in along)
         at = best.settings[name] if numeric else along.index(best)

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 from simkit import charts
 from simkit.analysis.answer import Answer, changes_in, frame, widen
 from simkit.analysis.effort import Effort
-from simkit.analysis.quantities import Quantity, beyond_noise, listed, places, quantity, size, tied_with
+from simkit.analysis.quantities import Quantity, beyond_noise, places, quantity, size, tied_with
 from simkit.analysis.sobol import Shares, shares
 from simkit.analysis.variants import is_number, is_ordered, legal, names_of, parameter, stepped, tidy
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Difference
+from simkit.batch.wording import listed
 from simkit.errors import InputError, unknown
 from simkit.games.territory import Cadre
 from simkit.model import Model
@@ -199,7 +200,7 @@ def _verdict(about: Quantity, found: dict[_Step, Difference], clear: list[_Step]
 def _rate_notes(worth: dict[str, Estimate], told: list[str], per: str | None) -> list[str]:
     if per:
         rates = [f"{name} {_rate(worth, name, per)}" for name in told if name != per]
-        return [f"One step of each, in steps of {per}: {listed(rates)}."] if rates else []
+        return [f"One step of each, in steps of {per}: {listed(rates, 6)}."] if rates else []
     rates = [f"{_rate(worth, told[0], name)} of {name}" for name in told[1 : 1 + _RATES_TOLD]]
     return [f"One step of {told[0]} is worth {listed(rates, joiner='or')}."] if rates else []
 

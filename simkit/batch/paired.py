@@ -1,16 +1,21 @@
 """Differences between a model and its variants: exact where that is cheap, else trial by trial on shared dice."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.batch.jobs import MOST_TRIALS_IN_ALL, count
+from simkit.batch.backlog import Backlog, Lot, Pace
+from simkit.batch.jobs import MOST_TRIALS_IN_ALL, SAMPLING_SECONDS, count
 from simkit.batch.options import Options
 from simkit.batch.progress import Progress
 from simkit.batch.stacks import stacks
+from simkit.batch.tasks import Counted, Sampling
+from simkit.batch.workers import Workers
+from simkit.engine.counts import POINT, Counts
 from simkit.engine.program import Program
+from simkit.engine.purity import check_purity
 from simkit.engine.sampling import each_trial
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Array, Model
@@ -20,7 +25,8 @@ from simkit.stats.histograms import Z, wilson
 from simkit.stats.question import Question
 
 _MOST_VALUES = 1 << 22
-_LONGEST_SPAN = 1 << 17
+_LONGEST_SPAN, _MOST_LOTS = 1 << 17, 4096
+_TERMS = 21
 _FIRST_SPAN_TO_A_PRECISION, _MOST_TRIALS_TO_A_PRECISION = 1 << 12, 10**8
 
 
@@ -63,7 +69,7 @@ def all_differences(
 ) -> list[list[Difference]]:
     """By question and then by variant. Each model is played once, however many the questions.
 
-    A precision applies to the changes in the first question. The trials are played in this process.
+    A precision applies to the changes in the first question. Sampled changes are not kept in a store.
     """
     for names in {tuple(model.measures()) for model in variants}:
         _parsed(asked, names)
@@ -77,17 +83,13 @@ def all_differences(
     return [[found[index][row] for index in range(len(variants))] for row in range(len(asked))]
 
 
-def trial_values(
-    models: Sequence[Model], names: Sequence[str], seed: int, span: range, grouped: list[list[int]] | None = None
-) -> Iterator[tuple[int, dict[str, Array]]]:
-    """Each model's index, with its measures trial by trial. `grouped` is `stacks(models)`, if already known."""
+def trial_values(stack: Sequence[Model], names: Sequence[str], seed: int, span: range) -> Iterator[dict[str, Array]]:
+    """Each model's measures, trial by trial. The models are one of `stacks`."""
     together = max(1, _MOST_VALUES // (len(span) * len(names)))
-    for stack in grouped or stacks(models):
-        for first in range(0, len(stack), together):
-            indices = stack[first : first + together]
-            values = each_trial(Program.of([models[index] for index in indices]), seed, span, names)
-            for row, index in enumerate(indices):
-                yield index, {name: values[name][row] for name in names}
+    for first in range(0, len(stack), together):
+        program = Program.of(stack[first : first + together])
+        values = each_trial(program, seed, span, names)
+        yield from ({name: values[name][row] for name in names} for row in range(program.points))
 
 
 _Parsed = tuple[Question, list[Question]]
@@ -127,28 +129,65 @@ def _exact_difference(base: Estimate, variant: Estimate) -> Difference:
 def _sampled(
     base: Model, variants: Sequence[Model], questions: list[_Parsed], options: Options
 ) -> list[list[Difference]]:
+    check_purity(base)
     most = (options.most_trials or _MOST_TRIALS_TO_A_PRECISION) if options.precision else options.trials
     total = most * len(variants)
     if total > MOST_TRIALS_IN_ALL and not options.precision:
         raise InputError(f"That is {total:,} trials in all, and the limit is {MOST_TRIALS_IN_ALL:,}. Use fewer trials.")
-    names = list(dict.fromkeys(name for question in questions for name in group_for(*question)))
-    sums, grouped = [[_Sums() for _ in questions] for _ in variants], stacks(variants)
-    span = range(min(most, _FIRST_SPAN_TO_A_PRECISION if options.precision else _LONGEST_SPAN))
-    with Progress(total, "trials", options.progress) as progress:
+    groups = [group_for(*question) for question in questions]
+    way, grouped = _Pairing(groups, options.seed, base, questions), stacks(variants)
+    totals = np.zeros((len(variants), len(questions), _TERMS))
+    longest_round = _LONGEST_SPAN * max(1, _MOST_LOTS // len(variants))
+    trials = range(min(most, _FIRST_SPAN_TO_A_PRECISION if options.precision else longest_round))
+    with Workers([*variants, base], options) as workers, Progress(total, "trials", options.progress) as progress:
         while True:
-            ((_, columns),) = trial_values([base], names, options.seed, span)
-            before = [_Side(columns, *question) for question in questions]
-            for index, columns in trial_values(variants, names, options.seed, span, grouped):
-                for pile, side, question in zip(sums[index], before, questions, strict=True):
-                    pile.add(side, _Side(columns, *question))
-                progress.advance(len(span))
-            found = [[pile.difference(span.stop) for pile in piles] for piles in sums]
+            totals += _round(workers, way, grouped, trials, progress)
+            found = [[_Sums(terms).difference(trials.stop) for terms in row] for row in totals]
             if options.precision:
                 excess = max(_width(row[0]) for row in found) / options.precision
-                progress.expect((min(most, span.stop * excess**2) - span.stop) * len(variants))
-            if span.stop == most or (options.precision and excess <= 1):
+                progress.expect((min(most, trials.stop * excess**2) - trials.stop) * len(variants))
+            if trials.stop == most or (options.precision and excess <= 1):
                 return found
-            span = range(span.stop, min(most, span.stop + min(span.stop, _LONGEST_SPAN)))
+            more = min(trials.stop, _LONGEST_SPAN) if options.precision else longest_round
+            trials = range(trials.stop, min(most, trials.stop + more))
+
+
+def _round(workers: Workers, way: "_Pairing", grouped: list[list[int]], trials: range, progress: Progress) -> Array:
+    """The sums of these trials, by variant and question. Fixed spans, added in order, leave workers no say in them."""
+    spans = [trials[first : first + _LONGEST_SPAN] for first in range(0, len(trials), _LONGEST_SPAN)]
+    sums = np.zeros((len(spans), sum(map(len, grouped)), len(way.questions), _TERMS))
+
+    def receive(counted: Counted) -> None:
+        sums[(counted.span.start - trials.start) // _LONGEST_SPAN, counted.points] = counted.counts[()].weight
+
+    backlog = Backlog((Lot(stack, span) for span in spans for stack in grouped), way.most_together)
+    workers.run(way, backlog, Pace(_MOST_VALUES, len(spans[0]), SAMPLING_SECONDS), receive, progress)
+    return np.asarray(sums.sum(axis=0))
+
+
+@dataclass(frozen=True)
+class _Pairing(Sampling):
+    """Plays a lot beside the base model. It gives each variant's sums for each question, in place of counts."""
+
+    base: Model
+    questions: list[_Parsed]
+    _latest: dict[range, list["_Side"]] = field(default_factory=dict, init=False)
+    """The base's side of the last span, which the next lot mostly shares."""
+
+    def __call__(self, lot: Lot, models: Sequence[Model]) -> Counted:
+        if lot.span not in self._latest:
+            self._latest.clear()
+            self._latest[lot.span] = next(self._sides([self.base], lot.span))
+        sums = [list(map(_Sums.terms, self._latest[lot.span], sides)) for sides in self._sides(models, lot.span)]
+        return Counted.of(lot, {(): Counts({POINT: np.arange(len(models))}, np.array(sums))})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.groups, self.seed, self.base, self.questions)  # the trials stay at home
+
+    def _sides(self, stack: Sequence[Model], span: range) -> Iterator[list["_Side"]]:
+        names = list(dict.fromkeys(name for group in self.groups for name in group))
+        for columns in trial_values(stack, names, self.seed, span):
+            yield [_Side(columns, *question) for question in self.questions]
 
 
 def _width(found: Difference) -> float:
@@ -171,17 +210,17 @@ class _Side:
 class _Sums:
     """Sums of products of the base's (kept, value) and the variant's changes to them. All else follows from these."""
 
-    def __init__(self) -> None:
-        self._products, self._differing = np.zeros((4, 4)), 0
-        self._endless, self._negative, self._yes_no = np.zeros(2, bool), False, False
+    def __init__(self, terms: Array) -> None:
+        self._products, self._endless = terms[:16].reshape(4, 4), terms[16:18]
+        self._differing, self._negative, self._yes_no = int(terms[18]), bool(terms[19]), bool(terms[20])
 
-    def add(self, base: _Side, variant: _Side) -> None:
+    @staticmethod
+    def terms(base: _Side, variant: _Side) -> Array:
+        """One span's part. Parts add, and a yes in any of them stays a yes."""
         rows = np.stack([base.kept, base.value, variant.kept - base.kept, variant.value - base.value])
-        self._products += np.einsum("it,jt->ij", rows, rows)
-        self._differing += int(np.count_nonzero(rows[2:].any(axis=0)))
-        self._endless |= (base.endless, variant.endless)
-        self._negative |= bool(min(base.value.min(), variant.value.min()) < 0)
-        self._yes_no = base.yes_no
+        differing, negative = np.count_nonzero(rows[2:].any(axis=0)), min(base.value.min(), variant.value.min()) < 0
+        products = np.einsum("it,jt->ij", rows, rows)
+        return np.append(products, [base.endless, variant.endless, differing, negative, base.yes_no])
 
     def _mean(self, side: int) -> tuple[Estimate, Array, float]:
         """One side's mean, the weights that give each trial's pull on it, and the pull of one unusual trial."""

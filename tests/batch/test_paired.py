@@ -1,12 +1,16 @@
 import math
+import os
 import tracemalloc
 
 import pytest
 
 import simkit as sk
+from simkit.batch import paired
+from simkit.batch.backlog import Pace
 from simkit.batch.options import Options
 from simkit.batch.paired import Asked, all_differences, differences
 from tests.analysis.models import Leap, Orchard
+from tests.batch.large import cell, players
 from tests.support import STANDARD_ERRORS, assert_within_error
 
 BASE = sk.Takeover(lv=20, attacker_pool=7)
@@ -54,6 +58,20 @@ def test_a_missing_mean_gives_no_change():
 def test_a_precision_sets_the_trials():
     (found,) = differences(BASE, [STRONGER], "taken", Options.of(method="simulate", precision=0.01))
     assert 0.005 < found.change.high - found.change.low <= 0.01
+
+
+def test_workers_share_the_trials_and_move_no_figure(tmp_path, small_tasks, monkeypatch):
+    monkeypatch.setattr(paired, "_LONGEST_SPAN", 300)
+    monkeypatch.setattr(paired, "_MOST_LOTS", 8)
+    monkeypatch.setattr(paired, "Pace", lambda size, least, seconds: Pace(least, least, 0))
+    model = cell()["Watched"](folder=str(tmp_path))
+    variants, third = [model.replace(goal=goal) for goal in (25, 35)], f"{next(iter(model.measures()))} / 3"
+    alone, shared = (differences(model, variants, third, sampled(2000, workers=workers)) for workers in (1, 2))
+    assert players(tmp_path) > {os.getpid()}
+    assert [(d.change, d.change.high, d.differing) for d in shared] == [
+        (d.change, d.change.high, d.differing) for d in alone
+    ]
+    assert alone[1].variant == pytest.approx(sk.simulate(variants[1], 2000, workers=1).mean(third))
 
 
 def test_memory_does_not_grow_with_the_trials():

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from simkit import charts
-from simkit.analysis.answer import frame, settings_text
-from simkit.analysis.quantities import beyond_noise, listed, quantity
+from simkit.analysis.answer import frame
+from simkit.analysis.quantities import beyond_noise, quantity
 from simkit.analysis.strategy.advice import BestPlay, scores
 from simkit.analysis.variants import legal, names_of, parameter, usual_values
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import Options
 from simkit.batch.paired import differences
+from simkit.batch.wording import listed, typed
 from simkit.errors import InputError
 from simkit.model import Model
 
@@ -50,7 +51,7 @@ def _ways(model: Model, choices: Any) -> tuple[list[dict[str, Any]], list[str]]:
     forbidden = [way for way in ways if legal(model, way) is None]
     if len(forbidden) == len(ways):
         model.replace(ways[0])  # raises the rule's own message
-    notes = [f"The rules forbid {listed(map(settings_text, forbidden))}."] if forbidden else []
+    notes = [f"The rules forbid {listed(map(typed, forbidden), 6)}."] if forbidden else []
     return [way for way in ways if way not in forbidden], notes
 
 
@@ -66,7 +67,7 @@ def ranked(model: Model, measure: str | None, choices: Any, goal: str, options: 
     gaps = differences(models[first], [models[index] for index in rest], about.asked.measure, options) if rest else []
     level = [True, *(np.isfinite(gap.change) and not beyond_noise(gap.change, len(gaps)) for gap in gaps)]
     rows = zip(order, level, strict=True)
-    table = frame([{"play": settings_text(ways[at]), "best": bool(top), "mean": values[at]} for at, top in rows])
+    table = frame([{"play": typed(ways[at]), "best": bool(top), "mean": values[at]} for at, top in rows])
 
     leader, *equals = table["play"][table["best"]]
     if all(level):
