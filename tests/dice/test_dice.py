@@ -29,6 +29,10 @@ def from_icepool(die):
         ("3D6 + 2", [6, 6, 6], lambda faces: sum(faces) + 2),
         ("1d8-1d4−1", [8, 4], lambda faces: faces[0] - faces[1] - 1),
         ("d%", [100], sum),
+        ("4d6kh3", [6] * 4, lambda faces: sum(sorted(faces)[1:])),
+        ("2d20k+3", [20] * 2, lambda faces: max(faces) + 3),
+        ("5d4KL2", [4] * 5, lambda faces: sum(sorted(faces)[:2])),
+        ("4dF+1", [3] * 4, lambda faces: sum(faces) - 7),
         ("7", [], lambda faces: 7),
     ],
 )
@@ -37,8 +41,30 @@ def test_notation_matches_brute_force(text, sides, read):
     assert_same(notation(text), {value: count / rolls.total() for value, count in rolls.items()})
 
 
+def test_exploding_notation_matches_icepool():
+    exploding = icepool.d6.explode(depth=17)
+    assert_same(notation("2d6!"), from_icepool(2 @ exploding))
+    assert_same(notation("3d6!kh2"), from_icepool(exploding.highest(3, 2)))
+
+
+@pytest.mark.parametrize(("text", "order"), [("4d6kh3", -1), ("4d6kl3", 1)])
+def test_kept_and_dropped_faces_are_fair_and_add_up(text, order):
+    die, random, seen, rolls = notation(text), Random(1), Counter(), 1000
+    for _ in range(rolls):
+        total = die.pick(np.ones(1), random)
+        faces = [int(face) for face in die.faces(total, random).replace(", dropping", "").split()]
+        assert faces == sorted(faces)[::order] and sum(faces[:3]) == total
+        seen.update(faces)
+    error = (1 / 6 * 5 / 6 / (4 * rolls)) ** 0.5
+    assert all(abs(seen[face] / (4 * rolls) - 1 / 6) < 4.5 * error for face in range(1, 7))
+
+
 @pytest.mark.parametrize(
-    "text", ["", "d", "2d", "two dice", "1d6*2", "1 0d6", "1d0", "1000000000d6", "1d6+", "1d6+9999999", "200d1000"]
+    "text",
+    [
+        *("", "d", "2d", "two dice", "1d6*2", "1 0d6", "1d0", "1000000000d6", "1d6+", "1d6+9999999", "200d1000"),
+        *("2d6kh3", "2d6kh0", "100d6kh3", "2d1000kh1", "d1!", "dF!", "1000000000dF"),
+    ],
 )
 def test_bad_notation_is_refused(text):
     with pytest.raises(sk.InputError):
