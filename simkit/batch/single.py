@@ -4,6 +4,7 @@ from typing import Any
 
 from simkit.batch.options import Options, checked_model, checked_trial
 from simkit.batch.result import Result, result_of
+from simkit.engine.purity import check_purity
 from simkit.engine.story import Story
 from simkit.engine.watch import tell
 from simkit.model import Model
@@ -32,4 +33,6 @@ def run(model: Model, **options: Any) -> Result:
 
 def narrate(model: Model, seed: int = 0, trial: int = 0) -> Story:
     """That very trial of `simulate(model, seed=seed)`, roll by roll. Trials count from 0."""
-    return tell(checked_model(model), Options.of(seed=seed).seed, checked_trial(trial))
+    model = checked_model(model)
+    check_purity(model)
+    return tell(model, Options.of(seed=seed).seed, checked_trial(trial))

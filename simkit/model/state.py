@@ -43,7 +43,7 @@ class State:
     def __setattr__(self, name: str, value: Any) -> None:
         current = getattr(self, name)
         if value is not current:
-            self.__dict__[name] = fresh = np.empty(current.shape, current.dtype)
+            self.__dict__[name] = fresh = np.empty_like(current, order="C")
             try:
                 np.copyto(fresh, value, casting="same_kind")
             except TypeError:
