@@ -3,6 +3,7 @@
 Each section runs in a fresh process. Use a quiet machine.
 """
 
+import compileall
 import os
 import resource
 import subprocess
@@ -12,6 +13,7 @@ from importlib.resources import files
 from itertools import product
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -51,11 +53,11 @@ def one_core():
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 
-def race(name, case, compiled):
+def race(name, case, compiled, trials=None):
     import loops
 
-    loop, parameters, measures, trials, *_ = LOOPS[name]
-    arguments = case
+    loop, parameters, measures, usual_trials, *_ = LOOPS[name]
+    arguments, trials = case, trials or usual_trials
     if name == "War":
         arrays, first = loops.read_map(case[0])
         arguments, measures = (case[1], *arrays), (f"survives.{first}", "rounds")
@@ -90,6 +92,21 @@ def against_loops():
     for name, (*_, tuned, other) in LOOPS.items():
         race(name, tuned, compiled)
         race(name, other, compiled)
+    with TemporaryDirectory() as folder:
+        race("War", (wide_map(Path(folder, "12-factions-200-nodes.toml")), 40), compiled, 10_000)
+
+
+def wide_map(path, factions=12, columns=20, rows=10):
+    """A square grid, cut into a block for each faction."""
+    lines = [
+        f"[factions.F{n}]\nstrength = {6 + n % 5}\nbonds = {{ F{(n + 1) % factions} = 4 }}" for n in range(factions)
+    ]
+    for x, y in product(range(columns), range(rows)):
+        links = [f"N{x + 1}x{y}"] * (x + 1 < columns) + [f"N{x}x{y + 1}"] * (y + 1 < rows)
+        owner = x * 4 // columns + 4 * (y * (factions // 4) // rows)
+        lines.append(f"[nodes.N{x}x{y}]\nowner = 'F{owner}'\nresources = {1 + x * y % 3}\nlinks = {links}")
+    path.write_text("\n".join(lines), encoding="utf-8")
+    return str(path)
 
 
 def against_icepool():
@@ -117,6 +134,7 @@ def start_up():
     def whole_process(*command):
         return timed(lambda _: subprocess.run(command, check=True, capture_output=True), 7)[0]
 
+    compileall.compile_dir(Path(sk.__file__).parent, quiet=1)  # as installing does, and has done for pandas
     pandas = whole_process(sys.executable, "-c", "import pandas")
     for model in ("takeover", "claim", "realm", "lodge", "war"):
         ours = whole_process(Path(sys.executable).with_name("simkit"), "run", model)
