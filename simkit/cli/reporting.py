@@ -8,6 +8,7 @@ import typer
 
 from simkit.batch.options import Options
 from simkit.batch.page import Page
+from simkit.batch.spelling import value
 from simkit.cli.shared import RUN_OPTIONS, show_page
 from simkit.errors import InputError
 from simkit.tables import printable
@@ -20,7 +21,7 @@ Out = Annotated[
     Path | None,
     typer.Option("--out", metavar="DIR", help="The reports' folder.  [default: reports, beside experiments]"),
 ]
-Workers = Annotated[int | None, typer.Option("--workers", metavar="N", help=RUN_OPTIONS["workers"][1])]
+Workers = Annotated[int | None, typer.Option("--workers", parser=value, metavar="N", help=RUN_OPTIONS["workers"][1])]
 _EXPERIMENTS = Path("experiments")
 
 

@@ -13,7 +13,7 @@ from simkit.batch.loading import load_model
 from simkit.batch.options import DEFAULT_TRIALS
 from simkit.batch.page import Page
 from simkit.batch.spelling import model_and_grid, value
-from simkit.errors import InputError
+from simkit.errors import InputError, unknown
 from simkit.model import Model
 from simkit.tables import Table, json_text, printable
 
@@ -28,6 +28,12 @@ class Format(StrEnum):
     markdown = "markdown"
 
 
+def _format(text: str) -> Format:
+    if text.casefold() not in list(Format):
+        raise unknown("format", text, Format)
+    return Format(text.casefold())
+
+
 def _picture_path(path: str | None) -> str | None:
     if path is not None:
         from simkit.charts.output import image_format
@@ -40,7 +46,10 @@ ModelName = Annotated[str, typer.Argument(metavar="MODEL", help="One of `simkit 
 Settings = Annotated[
     list[str] | None, typer.Argument(metavar="NAME=VALUE", help="Parameters; see `simkit explain MODEL`.")
 ]
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the answer.")]
+FormatOption = Annotated[
+    Format,
+    typer.Option("--format", parser=str, callback=_format, metavar="|".join(Format), help="How to print the answer."),
+]
 PlotOption = Annotated[
     str | None,
     typer.Option("--plot", metavar="FILE", callback=_picture_path, help="Write the chart: .png, .svg or .pdf."),
