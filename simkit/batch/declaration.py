@@ -32,12 +32,18 @@ def _allowed(parameter: Parameter) -> str:
     return ", or ".join(filter(None, [words, *others]))
 
 
+def leading_first(model: Model, names: Iterable[str]) -> list[str]:
+    """The names, led by the model's main parameters: those that it takes by position."""
+    names = list(names)
+    return list(dict.fromkeys([*(name for name in model.positional if name in names), *names]))
+
+
 def parameters_table(model: Model, names: Iterable[str] | None = None) -> Table:
     """The parameters that are not rulings, with the values in force; the dotted ones too, unless `names` picks."""
     known = model.parameters()
     rows = [
         (name, "" if p.kind == "table" else spelt(model.setting(name)), _allowed(p), p.origin, p.help)
-        for name in (known if names is None else names)
+        for name in leading_first(model, known if names is None else names)
         if not (p := known[name]).is_ruling
     ]
     return Table(["parameter", "value", "allowed", "origin", "meaning"], rows)
