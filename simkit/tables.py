@@ -108,6 +108,19 @@ class Table:
         """The columns that align right."""
         return [_mostly_figures([cell for cell in column[1:] if cell]) for column in zip(*words, strict=True)]
 
+    def in_parts(self, labels: int, width: int) -> list["Table"]:
+        """Tables of about `width` letters at most, each led by this one's first `labels` columns."""
+        sizes = [2 + max(map(_width, column)) for column in zip(*self._words(), strict=True)]
+        parts: list[list[int]] = []
+        for index in range(labels, len(sizes)):
+            if not parts or sum(sizes[i] for i in (*parts[-1], index)) > width:
+                parts.append(list(range(labels)))
+            parts[-1].append(index)
+        return [self.pick(part) for part in parts]
+
+    def pick(self, places: Sequence[int]) -> "Table":
+        return Table([self.columns[i] for i in places], [[row[i] for i in places] for row in self.rows])
+
     def text(self, indent: str = "", width: int | None = None) -> str:
         """Aligned for a terminal, with the last column folded to fit a `width`. Empty column names make no heading."""
         words = [[printable(cell) for cell in row] for row in self._words()]

@@ -116,6 +116,8 @@ class Answer:
         """Such as "a median of 14 days, and 90% within 20 days"."""
         among, measure = self.result.given(way.condition) if way else self.result, self.result.measures.get(name)
         median, late = (among.quantile(name, share) for share in (0.5, 0.9))
+        if len(among.chances(name)) == 1 and math.isfinite(median):
+            return amount(median, measure)
         if math.isinf(late):
             rest = f"never {how_often(among.chances(name)[math.inf])}"
             return rest if math.isinf(median) else f"a median of {amount(median, measure)}, and {rest}"

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from simkit.batch.wording import change_words
 from simkit.stats.estimate import Estimate, number
 from simkit.tables import Table, fenced, hypertext, markdown, printable
 
@@ -95,7 +96,10 @@ def figure(value: Any, low: Any, high: Any, percent: bool = False) -> str:
 
 
 def readable(table: Table, percent: bool | Sequence[bool] = False) -> Table:
-    """A tidy table for people. `mean` takes in `low` and `high`, as any X does X_low and X_high."""
+    """A tidy table for people. `mean` takes in `low` and `high`, as any X does X_low and X_high.
+
+    Beside a chance, such an X is a difference of chances.
+    """
     ends = {name: ("low", "high") if name == "mean" else (f"{name}_low", f"{name}_high") for name in table.columns}
     ends = {name: pair for name, pair in ends.items() if set(pair) <= set(table.columns)}
     kept = [name for name in table.columns if not any(name in pair for pair in ends.values())]
@@ -107,7 +111,9 @@ def readable(table: Table, percent: bool | Sequence[bool] = False) -> Table:
         value = row[name]
         if name in ends or name == "mean":
             low, high = (row[end] for end in ends.get(name, (name, name)))
-            return figure(value, low, high, is_chance and name == "mean")
+            if is_chance and name != "mean":
+                return change_words(Estimate(value, low, high), True)
+            return figure(value, low, high, is_chance)
         return number(value) if name in results and (isinstance(value, float) or name == "trials") else value
 
     rows = [

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from simkit.model import Measure, Model
+from simkit.model import Measure, Model, Parameter
 from simkit.stats.estimate import Estimate
 from simkit.tables import Table, spelt
 
@@ -46,6 +46,14 @@ def when(conditions: Iterable[str], measures: Mapping[str, Measure], sentence: s
     return f"When {said}, {clause(sentence, units)}{'.' * sentence.endswith('.')}" if said else sentence
 
 
+def subject(text: str, measures: Mapping[str, Measure], is_chance: bool) -> str:
+    """What a figure is, such as "the chance that one faction is left" or "the mean of factions routed"."""
+    words = clause(meaning(text, measures), {measure.unit for measure in measures.values()})
+    if words == text:
+        return f"the {'chance' if is_chance else 'mean'} of {text!r}"
+    return f"the chance that {words}" if is_chance else f"the mean of {words}"
+
+
 def amount(value: Estimate, measure: Measure | None, unit: bool = True) -> str:
     """A value of the measure, by its name if it has one, else with its unit."""
     if measure and measure.names and all(end in range(len(measure.names)) for end in (value.low, value, value.high)):
@@ -60,6 +68,14 @@ def amount(value: Estimate, measure: Measure | None, unit: bool = True) -> str:
 
 def opposite(chance: Estimate) -> Estimate:
     return Estimate(1 - chance.value, 1 - chance.high, 1 - chance.low, True)
+
+
+def change_words(change: Estimate, of_chance: bool) -> str:
+    """A difference between two figures. A chance changes by percentage points."""
+    if not of_chance:
+        return str(change)
+    interval = f" ({100 * change.low:+.1f} to {100 * change.high:+.1f})" if change.low < change.high else ""
+    return f"{100 * change:+.1f} points{interval}" if change or interval else "0 points"
 
 
 def how_often(chance: Estimate) -> str:
@@ -109,12 +125,25 @@ def left_out(measures: Sequence[str]) -> list[str]:
     return [f"Not shown: {', '.join(names)}. Ask for one by name, such as {measures[0]!r}."] if measures else []
 
 
+def setting_words(parameter: Parameter, value: Any) -> str:
+    """What the parameter is and, for a ruling, how this value reads it."""
+    if not parameter.is_ruling:
+        return parameter.help
+    reading = next((words for option, words in parameter.readings.items() if option == value), spelt(value))
+    return f"{parameter.help.rstrip('.')}: {reading}"
+
+
+def reading_words(ruling: Parameter, value: Any) -> str:
+    """One reading of a ruling, as it is typed and then in words."""
+    ours = " (our reading)" * (ruling.origin == "ours")
+    return f"{typed({ruling.name: value})}{ours}. {setting_words(ruling, value).rstrip('.')}."
+
+
 def rulings_in_force(model: Model, swept: Iterable[str] = ()) -> Table:
     """Each gap in the text, and how it is read."""
     rows = []
     for name, parameter in model.parameters().items():
         if parameter.is_ruling and name not in swept:
             value = model.setting(name)
-            reading = next((words for option, words in parameter.readings.items() if option == value), spelt(value))
-            rows.append((typed({name: value}), f"{parameter.help.rstrip('.')}: {reading}"))
+            rows.append((typed({name: value}), setting_words(parameter, value)))
     return Table(["rulings in force", "what they mean"], rows)

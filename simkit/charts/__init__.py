@@ -8,7 +8,7 @@ from simkit.charts.blocks import bars, heat_map, histogram
 from simkit.charts.curves import fan, lines, stacked, steps
 from simkit.charts.labels import measure_label, parameter_label
 from simkit.charts.output import image, save
-from simkit.charts.style import COLOURS, GREY, chart, colours, legend, mark, panels, resize, styled
+from simkit.charts.style import COLOURS, GREY, chart, colours, legend, mark, one_legend, panels, resize, styled
 
 __all__ = [
     "COLOURS",
@@ -24,6 +24,7 @@ __all__ = [
     "lines",
     "mark",
     "measure_label",
+    "one_legend",
     "panels",
     "parameter_label",
     "resize",

@@ -10,23 +10,26 @@ from simkit.charts.style import (
     COLOURS,
     GREY,
     HEIGHT,
+    WIDTH,
     chart,
     colours,
     legend,
     name_ticks,
+    number_ticks,
     percent_ticks,
     resize,
-    whole_ticks,
     wrapped,
 )
 from simkit.model import Array
 from simkit.stats import estimate
+from simkit.tables import printable
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 _WHISKERS: dict[str, Any] = {"fmt": "none", "ecolor": "#222222", "elinewidth": 0.9}
+_MOST_LETTERS_ALONG = 104
 _MOST_WRITTEN = 20, 30  # columns and rows of a heat map whose cells have room for a figure
 
 
@@ -81,12 +84,22 @@ def bars(
         ax.grid(True, axis="x")
         ax.axvline(0, color=GREY, linewidth=0.8)
         if percent:
-            percent_ticks(ax.xaxis)
+            percent_ticks(ax.xaxis, " pts" if signed else "%")
             if not signed and most + room > 1:
                 ax.set_xticks(np.linspace(0, 1, 6))
         if by is not None:
             legend(ax, drawn, by if legend_title is None else legend_title)
     return ax
+
+
+def _name_bins(ax: "Axes", names: Sequence[str]) -> None:
+    """Every bin by name where they fit, since the outer ones may be wider than the rest."""
+    longest = max(len(word) for name in names for word in name.split() or [""])
+    if len(names) > 10 and len(names) * (longest + 1) <= _MOST_LETTERS_ALONG:
+        resize(ax, max(WIDTH, 3 + 0.065 * len(names) * (longest + 1)))
+        ax.set_xticks(range(len(names)), ["\n".join(printable(name).split()) for name in names], fontsize=8)
+    else:
+        name_ticks(ax.xaxis, names, most=64 // (min(10, max(map(len, names))) + 1), width=11)
 
 
 def histogram(
@@ -101,13 +114,11 @@ def histogram(
     """The chance (`mean`) of each value of `x`, side by side for each value of `by`, such as the winner."""
     with chart(ax, **words) as ax:
         if is_numeric(table, x):
-            whole_ticks(ax.xaxis, at := finite(table, x))
+            number_ticks(ax.xaxis, at := finite(table, x))
         else:
             at, names = places(table, x)
-            name_ticks(ax.xaxis, names, most=64 // (min(10, max(map(len, names))) + 1), width=11)
+            _name_bins(ax, names)
         distinct = np.unique(at[np.isfinite(at)])
-        if is_numeric(table, x) and len(distinct) <= 12:
-            ax.set_xticks(distinct)
         (mean, low, high), groups, drawn = figures(table), series(table, by), {}
         gap = np.diff(distinct).min() if len(distinct) > 1 else 1
         width = 0.84 * gap / len(groups)
@@ -127,12 +138,20 @@ def histogram(
     return ax
 
 
-def _cell_words(value: float, percent: bool) -> str:
+def cell_words(value: float, low: float, high: float, percent: bool) -> str:
+    """A figure in few letters. A chance that is merely rare, or unseen in the trials, is not written as 0%."""
     if not np.isfinite(value):
         return estimate.number(value)
     if not percent:
         return f"{value:.3g}" if 0.1 <= abs(value) < 1000 else f"{value:.1g}" if abs(value) < 1 else f"{value:,.0f}"
-    return "<1%" if 0 < value < 0.005 else ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
+    return "<1%" if value < 0.005 and high > 0 else ">99%" if value >= 0.995 and low < 1 else f"{value:.0%}"
+
+
+def _doubt(mean: Array, low: Array, high: Array, percent: bool) -> str:
+    """The widest of the intervals, for a chart that cannot draw each."""
+    reach = _reach(mean, low, high).max()
+    size = f"{100 * reach:.2g} points" if percent else f"{reach:.2g}"
+    return f"Sampled: each 95% interval is within ±{size}" if reach > estimate.FINEST_CHANCE * 2 else ""
 
 
 def heat_map(
@@ -143,10 +162,14 @@ def heat_map(
     percent: bool = False,
     colour_label: str = "",
     cells: Sequence[str] | None = None,
+    key: bool = True,
     ax: "Axes | None" = None,
     **words: str,
 ) -> "Axes":
-    """`mean` by `x` and `y`, with the figure written in each cell that has room. `cells` gives other words, by row."""
+    """`mean` by `x` and `y`, with the figure written in each cell that has room. `cells` gives other words, by row.
+
+    `key=False` leaves out the colour bar where the cells say it all.
+    """
     with chart(ax, **words) as ax:
         (across, columns), (up, rows), (mean, low, high) = places(table, x), places(table, y), figures(table)
         grid = np.full((len(rows), len(columns)), np.nan)
@@ -157,8 +180,7 @@ def heat_map(
         scale: dict[str, Any] = {"vmin": 0, "vmax": 1} if percent and np.nan_to_num(mean).max() > 0.5 else {}
         picture = ax.imshow(grid, "cividis", aspect="auto", origin="lower", interpolation="nearest", **scale)
         for row, value in enumerate(column(table, "mean") if written else ()):
-            unseen = percent and value in (0, 1) and low[row] < high[row]  # no trial showed it, yet it can happen
-            text = cells[row] if cells else _cell_words(abs(value - 1e-9) if unseen else value, percent)
+            text = cells[row] if cells else cell_words(value, low[row], high[row], percent)
             ink = "white" if np.isfinite(value) and np.asarray(picture.norm(value)) < 0.55 else "black"
             ax.text(across[row], up[row], wrapped(text, 12), ha="center", va="center", color=ink, fontsize=8)
         name_ticks(ax.xaxis, columns, most=20, width=max(6, 70 // len(columns)))
@@ -167,7 +189,11 @@ def heat_map(
         ax.set_ylabel(y, parse_math=False)
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)
-        key = ax.figure.colorbar(picture, ax.inset_axes((1.03, 0, 0.035, 1)), label=wrapped(colour_label, 42))
-        if percent:
-            percent_ticks(key.ax.yaxis)
+        if doubt := _doubt(mean, low, high, percent):
+            look: dict[str, Any] = {"ha": "center", "va": "top", "fontsize": 8, "color": "#444444"}
+            ax.annotate(doubt, (0.5, 0), (0, -3), ax.xaxis.label, "offset points", **look)
+        if key or not written:
+            bar = ax.figure.colorbar(picture, ax.inset_axes((1.03, 0, 0.035, 1)), label=wrapped(colour_label, 42))
+            if percent:
+                percent_ticks(bar.ax.yaxis)
     return ax

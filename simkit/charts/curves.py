@@ -1,11 +1,12 @@
 """Charts along an axis: lines with bands, steps, fans and stacked shares."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simkit.charts.columns import figures, finite, is_numeric, places, series
-from simkit.charts.style import COLOURS, chart, colours, legend, name_ticks, percent_ticks, whole_ticks
+from simkit.charts.style import COLOURS, chart, colours, legend, name_ticks, number_ticks, percent_ticks, whole_ticks
 from simkit.model import Array
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MARKERS = "osD^vPX"
-_DASHES = ("-", "--", "-.", ":")
+_DASHES = ("-", "--", "-.", ":", (0, (6, 5)))  # a line shows through another that lies on top of it
 _MOST_MARKERS = 40
 _FAN_BANDS = ((5, 95, 0.14), (10, 90, 0.24), (25, 75, 0.42))
 
@@ -23,7 +24,7 @@ def _along(ax: "Axes", table: "pd.DataFrame", x: str) -> Array:
     ax.set_xlabel(x, parse_math=False)
     ax.grid(True, axis="y")
     if is_numeric(table, x):
-        whole_ticks(ax.xaxis, at := finite(table, x))
+        number_ticks(ax.xaxis, at := finite(table, x))
         return at
     at, names = places(table, x)
     name_ticks(ax.xaxis, names, most=10)
@@ -55,10 +56,12 @@ def lines(
         drawn = {}
         for index, ((name, rows), colour) in enumerate(zip(groups.items(), colours(len(groups)), strict=True)):
             rows = rows[at[rows].argsort(kind="stable")]
-            look: dict[str, Any] = {"drawstyle": "steps-post", "linestyle": _DASHES[index % len(_DASHES)]}
+            look: dict[str, Any] = {"drawstyle": "steps-post"}
             if not step:
                 look = {"marker": _MARKERS[index % len(_MARKERS)], "markevery": -(-len(rows) // _MOST_MARKERS)}
-            (drawn[name],) = ax.plot(at[rows], mean[rows], color=colour, markersize=3.5, **look)
+            (drawn[name],) = ax.plot(
+                at[rows], mean[rows], color=colour, linestyle=_DASHES[index % len(_DASHES)], markersize=3.5, **look
+            )
             if (low[rows] < high[rows]).any():
                 band: dict[str, Any] = {"color": colour, "alpha": 0.2, "step": "post" if step else None}
                 ax.fill_between(at[rows], low[rows], high[rows], linewidth=0, **band)
@@ -86,6 +89,7 @@ def fan(table: "pd.DataFrame", x: str = "turn", *, ax: "Axes | None" = None, **w
                 drawn[f"middle {most - least}%"] = band
         if "p50" in table:
             (drawn["median"],) = ax.plot(at, finite(table, "p50"), color=COLOURS[0])
+            whole_ticks(ax.yaxis, finite(table, "p50"))
         (drawn["mean"],) = ax.plot(at, mean, color=COLOURS[1], linestyle="--", linewidth=1.4)
         ax.fill_between(at, low, high, color=COLOURS[1], alpha=0.3, linewidth=0)
         ax.margins(x=0)
@@ -94,14 +98,21 @@ def fan(table: "pd.DataFrame", x: str = "turn", *, ax: "Axes | None" = None, **w
 
 
 def stacked(
-    table: "pd.DataFrame", x: str, by: str, *, legend_title: str | None = None, ax: "Axes | None" = None, **words: str
+    table: "pd.DataFrame",
+    x: str,
+    by: str,
+    *,
+    paints: Sequence[Any] = (),
+    legend_title: str | None = None,
+    ax: "Axes | None" = None,
+    **words: str,
 ) -> "Axes":
     """Shares that add up to the whole at each `x`, the first value of `by` lowest. Missing rows count as 0."""
     with chart(ax, **words) as ax:
         at, which = np.unique(_along(ax, table, x), return_inverse=True)
         mean, groups = np.nan_to_num(finite(table, "mean")), series(table, by)
         floor, drawn = np.zeros(len(at)), dict[str, Any]()
-        for (name, rows), colour in zip(groups.items(), colours(len(groups)), strict=True):
+        for (name, rows), colour in zip(groups.items(), paints or colours(len(groups)), strict=True):
             share = np.bincount(which[rows], mean[rows], len(at))
             if len(at) > 16:
                 drawn[name] = ax.fill_between(at, floor, floor + share, color=colour, linewidth=0)
@@ -110,8 +121,6 @@ def stacked(
                 width = 0.8 * (np.diff(at).min() if len(at) > 1 else 1)
                 drawn[name] = ax.bar(at, share, width, floor, color=colour, edgecolor="white", linewidth=0.5)
             floor = floor + share
-        if len(at) <= 16 and is_numeric(table, x):
-            ax.set_xticks(at)
         ax.set_ylim(0, max(1, floor.max()))
         percent_ticks(ax.yaxis)
         legend(ax, dict(reversed(drawn.items())), by if legend_title is None else legend_title)

@@ -18,6 +18,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#3
 GREY = "#777777"
 WIDTH, HEIGHT = 7.5, 4.2
 _OURS = "simkit"
+_MOST_OWN_TICKS = 12
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.edgecolor": GREY,
@@ -134,6 +135,13 @@ def legend(ax: "Axes", entries: Mapping[Any, Any], title: str = "") -> None:
         text.set(text=wrapped(label, 22), parse_math=False)
 
 
+def one_legend(panels: Sequence["Axes"], keeper: "Axes") -> None:
+    """For panels that would all show the same legend."""
+    for panel in panels:
+        if panel is not keeper and (box := panel.get_legend()):
+            box.remove()
+
+
 def mark(ax: "Axes", text: str, x: float | None = None, y: float | None = None) -> None:
     """A labelled dashed line at `x` or at `y`, such as a cut-off or a target."""
     look: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
@@ -160,5 +168,14 @@ def whole_ticks(axis: Any, values: Any) -> None:
         axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
 
 
-def percent_ticks(axis: Any) -> None:
-    axis.set_major_formatter(lambda share, _: f"{np.format_float_positional(100 * share, 9, trim='-')}%")
+def number_ticks(axis: Any, values: Any) -> None:
+    """A tick at each value if they are few and evenly spaced, else at round numbers."""
+    distinct = np.unique(values[np.isfinite(values)])
+    if 0 < len(distinct) <= _MOST_OWN_TICKS and np.allclose(np.diff(distinct, 2), 0):
+        axis.set_ticks(distinct)
+    else:
+        whole_ticks(axis, values)
+
+
+def percent_ticks(axis: Any, unit: str = "%") -> None:
+    axis.set_major_formatter(lambda share, _: f"{np.format_float_positional(100 * share, 9, trim='-')}{unit}")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simkit.charts.blocks import cell_words
 from simkit.charts.columns import column, figures, finite, places, series
 from simkit.charts.style import COLOURS, GREY, chart, legend, percent_ticks, resize, whole_ticks
 
@@ -48,12 +49,18 @@ def decisions(table: "pd.DataFrame", choices: Sequence[str], *, ax: "Axes | None
         grid = np.ones((len(levels), len(columns), 4))
         for row, (chance, least, most) in enumerate(zip(*figures(table), strict=True)):
             grid[up[row], across[row]] = to_rgba(paints.get(best[row], "white"))
-            text = f"{chance:.0%}" if least == most or 0.005 < chance < 0.995 else "<1%" if chance < 0.5 else ">99%"
+            text = cell_words(chance, least, most, True)
             look: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8}
             ax.text(across[row], up[row], text, weight="bold" if chance and not best[row] else "normal", **look)
         ax.imshow(grid, aspect="auto", origin="lower", interpolation="nearest")
         ax.axvline(table.availability[table.best != ""].nunique() - 0.5, color=GREY, linewidth=1)
-        ax.set_xticks(range(len(columns)), [name.removeprefix("a ") for name in columns], rotation=35, ha="right")
+        ax.set_xticks(
+            range(len(columns)),
+            [name.removeprefix("a ") for name in columns],
+            rotation=35,
+            ha="right",
+            rotation_mode="anchor",
+        )
         ax.set_yticks(range(len(levels)), levels)
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)

@@ -8,6 +8,7 @@ import typer
 import simkit as sk
 from simkit.batch import spelling, wording
 from simkit.batch.display import Answer
+from simkit.batch.options import Options
 from simkit.batch.page import Page, Strong
 from simkit.cli.shared import (
     Format,
@@ -28,8 +29,10 @@ from simkit.errors import InputError, unknown
 from simkit.model import UNFINISHED, Model
 from simkit.stats.question import Question
 from simkit.tables import Table, printable
+from simkit.views.condensing import by_measure, without
+from simkit.views.finding import LETTERS_ACROSS
 
-_MOST_COLUMNS = 5
+_MOST_MEASURES = 5
 _MOST_TRIED = 50
 
 Measures = Annotated[
@@ -91,27 +94,26 @@ def _show_sweep(
         model.replace({name: value}) for name, swept in grid.items() for value in (*swept[:_MOST_TRIED], swept[-1])
     )
     everywhere = set(declared).intersection(*(variant.measures() for variant in tried))
-    shown = measures or [name for name in declared if name in everywhere][:_MOST_COLUMNS]
+    shown = measures or _leading([name for name in declared if name in everywhere])
     finding = sk.views.overview(model, grid, shown, given, **options)
-    points: dict[tuple[Any, ...], dict[str, Any]] = {}
-    for row in finding.readable().rows:
-        name, statistic, figure = row[len(grid) : len(grid) + 3]
-        points.setdefault(tuple(row[: len(grid)]), {})[f"{name}: {statistic}"] = figure
-    columns = list(dict.fromkeys(column for cells in points.values() for column in cells))
-    rows = [[*point, *(cells.get(column, "") for column in columns)] for point, cells in points.items()]
-    trials = finding.table["trials"]
-    method = wording.method_words(int(trials.max()), options.get("seed", 0))
-    if trials.nunique() > 1:
-        method = method.replace("from", "from up to") + "; exact where cheap" * (
-            "exact" in set(finding.table["method"])
-        )
+    table = by_measure(without(finding.readable(), ("method", "trials")))
+    asked, methods = Options.of(**options), set(finding.table["method"])
+    method = wording.method_words(asked.trials * ("simulate" in methods), asked.seed)
+    if "simulate" in methods:
+        method = method.replace("from", "from up to" if asked.precision else "from")
+        method += "; exact where cheap" * ("exact" in methods)
     left = [name for name in declared if name not in shown and not measures]
     rulings = wording.rulings_in_force(model, grid)
     blocks = [f"{wording.heading(model, grid)} ({method})", Strong(finding.verdict), *finding.notes]
-    show_page(
-        Page([*blocks, Table([*grid, *columns], rows), *wording.left_out(left), *[rulings] * bool(rulings.rows)]), form
-    )
+    tables = table.in_parts(len(grid), LETTERS_ACROSS) if form == Format.table else [table]
+    show_page(Page([*blocks, *tables, *wording.left_out(left), *[rulings] * bool(rulings.rows)]), form)
     write_chart(finding.draw, plot)
+
+
+def _leading(names: list[str]) -> list[str]:
+    """The first few measures. A small family, such as each faction's wins, is not cut in two."""
+    family = [name for name in names if name.startswith(names[:_MOST_MEASURES][-1].partition(".")[0] + ".")]
+    return list(dict.fromkeys([*names[:_MOST_MEASURES], *family[:_MOST_MEASURES]]))
 
 
 def narrate(

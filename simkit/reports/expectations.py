@@ -10,6 +10,7 @@ from simkit.analysis.quantities import quantity
 from simkit.batch.grid import grid_axes, grid_models
 from simkit.batch.options import Options
 from simkit.batch.sweep import summarise
+from simkit.batch.wording import ordinal
 from simkit.engine.counts import POINT
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
@@ -87,7 +88,7 @@ class Expectation:
             bounds = f"is at most {most}" if math.isinf(self.least) else f"is at least {least}"
         figure = "chance" if self.is_chance else "mean"
         if self.quantile is not None:
-            figure = "median" if self.quantile == 0.5 else f"{self.quantile:g} quantile"
+            figure = ordinal(round(100 * self.quantile, 6))
         values = ", ".join(f"{name}={spelt(point.get(name, value))}" for name, value in self.at.items())
         where = (f" given {self.given}" if self.given else "") + (f" at {values}" if values else "")
         return f"{type(self.setup.model).__name__}: the {figure} of {self.measure}{where} {bounds}"

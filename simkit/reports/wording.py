@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from simkit.batch.declaration import ORIGINS, leading_first
 from simkit.batch.page import Strong
+from simkit.batch.wording import setting_words
 from simkit.model import Model
 from simkit.reports.answers import EXPECTATIONS_CSV, Answer
-from simkit.reports.condensing import condensed
 from simkit.reports.document import Chart, Files, Folded, Heading, Part, link
 from simkit.reports.expectations import Judgement
 from simkit.reports.folders import RECIPE
@@ -19,7 +20,8 @@ from simkit.views.finding import Finding
 PAGE = "report.html"
 INDEX_MARK = "<!-- Written by simkit report, which replaces this file. -->"
 _MOST_ROWS_OPEN = 16
-_MOST_ROWS = 60
+_MOST_ROWS = 200
+_LETTERS_ACROSS = 200
 
 
 def report_parts(answer: Answer, recipe: Mapping[str, Any]) -> list[Part]:
@@ -51,9 +53,9 @@ def _section(section: Section, finding: Finding, outer: Setup, leads: bool) -> I
     yield "" if leads else Strong(finding.verdict)
     yield f"{section.about} {_departures(section.setup, outer)}".strip()
     yield Chart(f"{section.name}.svg", f"Chart: {section.title}")
-    table, method = condensed(finding.readable())
+    table, key = finding.condensed(_LETTERS_ACROSS)
     yield from finding.notes
-    yield method
+    yield key
     yield from _figures(table, f"{section.name}.csv")
 
 
@@ -93,21 +95,21 @@ def _recipe(answer: Answer, recipe: Mapping[str, Any]) -> Iterator[Part]:
     swept = first.written["sweep"] if first.name == "sweep" and first.setup is setup else {}
     if rulings := _settings(setup.model, recipe["rulings"], swept):
         yield "The answer rests on these readings of gaps in the rules, wherever a section does not vary them:"
-        yield Table(["ruling", "reading", "meaning"], rulings)
+        yield Table(["ruling", "reading", "origin", "meaning"], rulings)
     if parameters := _settings(setup.model, recipe["parameters"], swept):
-        yield Folded("Every parameter", Table(["parameter", "value", "meaning"], parameters))
+        yield Folded("Every parameter", Table(["parameter", "value", "origin", "meaning"], parameters))
+    yield ORIGINS
     yield Files({"The experiment": recipe["experiment"], RECIPE: RECIPE, "This report as one HTML page": PAGE})
 
 
-def _settings(model: Model, values: Mapping[str, Any], swept: Mapping[str, Any]) -> list[tuple[str, Any, str]]:
+def _settings(model: Model, values: Mapping[str, Any], swept: Mapping[str, Any]) -> list[tuple[Any, ...]]:
     rows = []
-    for name, value in values.items():
-        parameter = model._declared[name]
-        reading = parameter.is_ruling and name not in swept and parameter.readings.get(model.setting(name))
-        meaning = f"{parameter.help}: {reading}" if reading else parameter.help
+    for name in leading_first(model, values):
+        parameter, value = model._declared[name], values[name]
+        meaning = parameter.help if name in swept else setting_words(parameter, model.setting(name))
         if isinstance(value, dict):
             value = ", ".join(f"{key}={spelt(item)}" for key, item in value.items()) or None
-        rows.append((name, "swept" if name in swept else value, meaning))
+        rows.append((name, "swept" if name in swept else value, parameter.origin, meaning))
     return rows
 
 

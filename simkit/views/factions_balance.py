@@ -11,27 +11,27 @@ from simkit.batch.options import Options
 from simkit.batch.paired import Difference, differences
 from simkit.batch.single import run
 from simkit.batch.sweep import sweep
-from simkit.batch.wording import clause, how_often, listed, meaning, opposite, typed
+from simkit.batch.wording import change_words, clause, how_often, listed, opposite, setting_words, subject, typed
 from simkit.errors import InputError
 from simkit.games.factions import Clash, War
 from simkit.games.factions.values import Names
 from simkit.stats.estimate import Estimate
+from simkit.views.common import as_figures, cells, estimate, model_for
 from simkit.views.factions_common import foremost, table_of, war_for, with_figures
 from simkit.views.finding import Finding
-from simkit.views.general_single import figure_columns
-from simkit.views.towns_common import model_for
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _WALL = 2
+_NARROW_DICE = {"combat_dice": "2d6"}
 _OPTIONS: tuple[dict[str, Any], ...] = (
     {"fled": "neutral"},
     {"trade_bonus": "border"},
     {"trade_bonus": "capital"},
     {"stances": True},
     {"combat": "monsters"},
-    {"combat_dice": "2d6"},
+    _NARROW_DICE,
     {"loss": "capped"},
     {"routed": "scattered"},
     {"equal": "attack"},
@@ -68,7 +68,7 @@ def strength_grid(
 
     def chance(measure: str, own: int, other: int) -> Estimate:
         row = table[(table["measure"] == measure) & (table[ours] == own) & (table[theirs] == other)].iloc[0]
-        return Estimate(row["mean"], row["low"], row["high"], True)
+        return estimate(row, True)
 
     best, worst = (table[ours].max(), table[theirs].min()), (table[ours].min(), table[theirs].max())
     middle = table[theirs].median()
@@ -84,10 +84,10 @@ def strength_grid(
     def draw(ax: Any) -> None:
         labels = {"xlabel": f"Strength: {sides[0]}", "ylabel": f"Strength: {sides[1]}"}
         panels = charts.panels(ax, len(measures), height=4)
-        charts.resize(ax, 12, 2.1 * len(measures))
+        charts.resize(ax, 10, 2 * len(measures))
         for panel, measure, title in zip(panels, measures, titles, strict=True):
             rows = table[table["measure"] == measure]
-            charts.heat_map(rows, ours, theirs, percent=True, ax=panel, title=title, **labels)
+            charts.heat_map(rows, ours, theirs, percent=True, key=False, ax=panel, title=title, **labels)
 
     return Finding(verdict, table, draw, percent=True)
 
@@ -137,22 +137,14 @@ def map_fairness(model: War, **options: Any) -> Finding:
 
 
 def _changes(label: str, found: Mapping[Any, Difference]) -> "pd.DataFrame":
-    """A row for each variant's figure, and one for its change from the base."""
+    """A row for each variant: its figure, and its change from the base."""
     import pandas as pd
 
-    return pd.DataFrame(
-        {label: name, "figure": kind} | figure_columns(figure)
-        for name, difference in found.items()
-        for kind, figure in (("value", difference.variant), ("change", difference.change))
-    )
+    return pd.DataFrame({label: name} | cells(d.variant) | cells(d.change, "change") for name, d in found.items())
 
 
 def _by(difference: Difference) -> str:
-    change = difference.change
-    if not difference.base.is_chance:
-        return f"{change}"
-    interval = f" ({100 * change.low:+.1f} to {100 * change.high:+.1f})" if change.low < change.high else ""
-    return f"{100 * change:+.1f} points{interval}"
+    return change_words(difference.change, difference.base.is_chance)
 
 
 def wall_worth(
@@ -179,24 +171,21 @@ def wall_worth(
     walls = sorted(grid_axes(war, {path: heights})[path])
     walled = [war.replace({f"nodes.{site.name}.defences.{side}": wall for side in site.links}) for wall in walls]
     found = dict(zip(walls, differences(war, walled, measure, Options.of(**options)), strict=True))
-    highest, what = found[walls[-1]], meaning(measure, war.measures())
-    subject = f"the chance that {clause(what)}" if highest.base.is_chance else f"the mean of {measure}"
+    highest = found[walls[-1]]
+    what = subject(measure, war.measures(), highest.base.is_chance)
     effect = "moves" if highest.clear else "cannot be seen to move"
     verdict = (
-        f"A defence of {walls[-1]:+} at {site.name} {effect} {subject}: {_by(highest)}, from {highest.base} with none."
+        f"A defence of {walls[-1]:+} at {site.name} {effect} {what}: {_by(highest)}, from {highest.base} with none."
     )
     table = _changes("defence", found)
-    rows = table[table["figure"] == "change"].assign(defence=[f"defence {wall:+}" for wall in walls])
-    return Finding(
-        verdict, table, _tornado(rows, "defence", f"Walls at {site.name}", subject, highest), (), highest.base.is_chance
-    )
+    named = table.assign(defence=[f"defence {wall:+}" for wall in walls])
+    draw = _tornado(named, "defence", f"Walls at {site.name}", what, highest.base.is_chance)
+    return Finding(verdict, table, draw, (), highest.base.is_chance)
 
 
-def _tornado(rows: "pd.DataFrame", label: str, title: str, subject: str, one: Difference) -> Any:
-    xlabel = f"Change in {subject}" + " (percentage points)" * one.base.is_chance
-    return lambda ax: charts.bars(
-        rows, label, percent=one.base.is_chance, signed=True, ax=ax, title=title, xlabel=xlabel
-    )
+def _tornado(table: "pd.DataFrame", label: str, title: str, what: str, is_chance: bool) -> Any:
+    words: dict[str, Any] = {"title": title, "xlabel": f"Change in {what}"}
+    return lambda ax: charts.bars(as_figures(table, "change"), label, percent=is_chance, signed=True, ax=ax, **words)
 
 
 def optional_rules(model: War, measure: str = "decided", **options: Any) -> Finding:
@@ -213,11 +202,10 @@ def optional_rules(model: War, measure: str = "decided", **options: Any) -> Find
     variants = {name: variant for name, variant in variants.items() if variant != war}
     found = dict(zip(variants, differences(war, list(variants.values()), measure, Options.of(**options)), strict=True))
     found = dict(sorted(found.items(), key=lambda item: round(item[1].change.value, 10)))
-    first, what = next(iter(found.values())), meaning(measure, war.measures())
-    subject = f"the chance that {clause(what)}" if what != measure else f"the chance of {measure!r}"
-    subject = subject if first.base.is_chance else f"the mean of {measure}"
+    first = next(iter(found.values()))
+    what = subject(measure, war.measures(), first.base.is_chance)
     steadier = {name: difference.change for name, difference in found.items() if difference.change.high < 0}
-    verdict = f"Over {war.rounds} rounds {subject} is {first.base}. "
+    verdict = f"Over {war.rounds} rounds {what} is {first.base}. "
     if steadier:
         best = foremost(steadier, lowest=True)
         verdict += f"It falls most with {listed(f'{name}, {_by(found[name])}' for name in best)}"
@@ -230,6 +218,10 @@ def optional_rules(model: War, measure: str = "decided", **options: Any) -> Find
         "No clear change with": [name for name, difference in found.items() if not difference.clear],
     }
     notes = [f"{words}: {', '.join(names)}." for words, names in groups.items() if names]
-    table = _changes("rule", found)
-    draw = _tornado(table[table["figure"] == "change"], "rule", "Which rules steady the map", subject, first)
+    known = war.parameters()
+    about = {typed({n: v}): (known[n].origin, setting_words(known[n], v)) for c in _OPTIONS for n, v in c.items()}
+    about[typed(_NARROW_DICE)] = "ours", "Narrower dice for a Clash"
+    origins, meanings = zip(*(about.get(name, ("ours", "A wall around every node")) for name in found), strict=True)
+    table = _changes("rule", found).assign(origin=origins, meaning=meanings)
+    draw = _tornado(table, "rule", "Which rules steady the map", what, first.base.is_chance)
     return Finding(verdict, table, draw, notes, first.base.is_chance)

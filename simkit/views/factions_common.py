@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from simkit.batch.wording import listed
 from simkit.errors import InputError
 from simkit.games.factions import War
 from simkit.stats.estimate import Estimate
-from simkit.views.general_single import figure_columns
-from simkit.views.towns_common import model_for
+from simkit.views.common import cells, model_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +23,7 @@ def war_for(view: str, model: Any, needs_nodes: bool = False) -> War:
 def table_of(label: str, figures: Mapping[str, Estimate]) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame([{label: name} | figure_columns(figure) for name, figure in figures.items()])
+    return pd.DataFrame([{label: name} | cells(figure) for name, figure in figures.items()])
 
 
 def foremost(figures: Mapping[str, Estimate], lowest: bool = False) -> list[str]:
@@ -35,6 +35,4 @@ def foremost(figures: Mapping[str, Estimate], lowest: bool = False) -> list[str]
 
 def with_figures(names: list[str], figures: Mapping[str, Estimate], most: int = 3) -> str:
     """Such as "Gate at 0.8 and Well at 0.7, too close to rank"."""
-    said = [f"{name} at {figures[name]}" for name in names[:most]]
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return said[0] if len(names) == 1 else f"{', '.join(said)}{more}, too close to rank"
+    return listed((f"{name} at {figures[name]}" for name in names), most) + ", too close to rank" * (len(names) > 1)

@@ -12,6 +12,7 @@ from simkit.games.factions import War
 from simkit.games.factions.conflict import ROUTS
 from simkit.model import Parameter
 from simkit.stats.estimate import Estimate
+from simkit.views.common import FIGURES, by_turn
 from simkit.views.factions_common import foremost, table_of, war_for, with_figures
 from simkit.views.finding import Finding
 
@@ -20,12 +21,7 @@ if TYPE_CHECKING:
 
 
 def _by_round(result: Result, label: str, measures: Mapping[str, str]) -> "pd.DataFrame":
-    """The curves of these measures, end to end, each under its name in the column `label`."""
-    import pandas as pd
-
-    curves = result.curves(list(measures.values()))
-    parts = {name: curves[text][["mean", "low", "high"]] for name, text in measures.items()}
-    return pd.concat(parts, names=[label, "round"]).reset_index()
+    return by_turn(result, label, measures)[[label, "round", *FIGURES]]
 
 
 def _in_round(table: "pd.DataFrame", number: int, is_chance: bool) -> dict[str, Estimate]:
@@ -47,7 +43,12 @@ def faction_survival(model: War, **options: Any) -> Finding:
         verdict += f" Half of all wars see a rout by round {first_rout}."
     words: dict[str, Any] = {"title": "Who is still standing", "xlabel": "Round", "ylabel": "Share of wars"}
     return Finding(
-        verdict, table, lambda ax: charts.steps(table, "round", "faction", ax=ax, **words), war.remarks(), True
+        verdict,
+        table,
+        lambda ax: charts.steps(table, "round", "faction", legend_title="", ax=ax, **words),
+        war.remarks(),
+        True,
+        heading="chance of still standing",
     )
 
 
@@ -61,9 +62,9 @@ def strength_by_round(model: War, **options: Any) -> Finding:
     words: dict[str, Any] = {"title": "Strength by round", "xlabel": "Round", "ylabel": "Mean Strength (routed: 0)"}
 
     def draw(ax: Any) -> None:
-        charts.lines(table, "round", "faction", ax=ax, **words).set_ylim(bottom=0)
+        charts.lines(table, "round", "faction", legend_title="", ax=ax, **words).set_ylim(bottom=0)
 
-    return Finding(verdict, table, draw, war.remarks())
+    return Finding(verdict, table, draw, war.remarks(), heading="mean Strength")
 
 
 def off_screen(model: War, after: int | None = None, **options: Any) -> Finding:
@@ -85,9 +86,9 @@ def off_screen(model: War, after: int | None = None, **options: Any) -> Finding:
 
     def draw(ax: Any) -> None:
         charts.steps(table, "round", "event", legend_title="", ax=ax, **words)
-        charts.mark(ax, "", x=after)
+        charts.mark(ax, f"round {after}", x=after)
 
-    return Finding(verdict, table, draw, war.remarks(), True)
+    return Finding(verdict, table, draw, war.remarks(), True, heading="chance by that round")
 
 
 def rout_causes(model: War, **options: Any) -> Finding:
@@ -102,4 +103,6 @@ def rout_causes(model: War, **options: Any) -> Finding:
     if war.world.nodes:
         notes.append(f"The chance that {clause(result.measures['split'].help)} is {result.mean('split')}.")
     words: dict[str, Any] = {"title": "How factions are routed", "xlabel": "Routs per war"}
-    return Finding(verdict, table, lambda ax: charts.bars(table, "routed", ax=ax, **words), notes)
+    return Finding(
+        verdict, table, lambda ax: charts.bars(table, "routed", ax=ax, **words), notes, heading="routs per war"
+    )

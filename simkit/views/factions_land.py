@@ -12,9 +12,9 @@ from simkit.charts.factions import ownership_map, timeline
 from simkit.games.factions import War
 from simkit.games.factions.values import NEUTRAL
 from simkit.model import Measure
+from simkit.views.common import FIGURES, cells
 from simkit.views.factions_common import foremost, table_of, war_for, with_figures
 from simkit.views.finding import Finding
-from simkit.views.general_single import figure_columns
 
 _MOST_BARS = 30
 
@@ -41,7 +41,7 @@ def map_odds(model: War, **options: Any) -> Finding:
         chances = result.chances(f"owner.{node.name}")
         for number, owner in enumerate(owners[: len(owners) - (not war.board.has_neutral)]):
             chance = chances[number] if number in chances else share_of(result, 0)
-            rows.append({"node": node.name, "began": node.owner or NEUTRAL, "ends": owner} | figure_columns(chance))
+            rows.append({"node": node.name, "began": node.owner or NEUTRAL, "ends": owner} | cells(chance))
             if owner == node.owner:
                 kept[node.name] = chance
     safest, exposed = foremost(kept), foremost(kept, lowest=True)
@@ -56,7 +56,14 @@ def map_odds(model: War, **options: Any) -> Finding:
         "at": {node.name: node.at for node in world.nodes if node.at},
         "shape": world.shape,
     }
-    return Finding(verdict, table, lambda ax: ownership_map(table, ax=ax, title=title, **drawing), war.remarks(), True)
+    return Finding(
+        verdict,
+        table,
+        lambda ax: ownership_map(table, ax=ax, title=title, **drawing),
+        war.remarks(),
+        True,
+        heading="chance of holding it at the end",
+    )
 
 
 def contested_nodes(model: War, **options: Any) -> Finding:
@@ -72,7 +79,7 @@ def contested_nodes(model: War, **options: Any) -> Finding:
     def draw(ax: Any) -> None:
         charts.bars(table.head(_MOST_BARS), "node", ax=ax, title=title, xlabel="Times per war")
 
-    return Finding(verdict, table, draw, war.remarks())
+    return Finding(verdict, table, draw, war.remarks(), heading="changes of hands per war")
 
 
 def war_timeline(model: War, trial: int = 0, **options: Any) -> Finding:
@@ -86,8 +93,7 @@ def war_timeline(model: War, trial: int = 0, **options: Any) -> Finding:
     held = dict(sorted(held.items(), key=lambda item: (owners.index(item[1][0]), item[0])))
     rows = [
         {"round": number, "faction": name, "holds": ", ".join(node for node in held if held[node][number] == name)}
-        | {"figure": "Strength"}
-        | dict.fromkeys(("mean", "low", "high"), strength)
+        | dict.fromkeys(FIGURES, strength)
         for number, state in enumerate(states)
         for name, strength in zip(board.names, state["strength"], strict=True)
     ]
@@ -99,4 +105,6 @@ def war_timeline(model: War, trial: int = 0, **options: Any) -> Finding:
     if story.measures["stalemate"] and len(states) <= war.rounds:
         ending += f", in a stalemate from round {len(states) - 1}"
     verdict = f"In trial {trial} {ending}. " + (f"Routed: {listed(routs)}." if routs else "Nobody is routed.")
-    return Finding(verdict, table, lambda ax: timeline(table, held, ax=ax, title=f"One war: trial {trial}"))
+    return Finding(
+        verdict, table, lambda ax: timeline(table, held, ax=ax, title=f"One war: trial {trial}"), heading="Strength"
+    )

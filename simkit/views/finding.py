@@ -1,7 +1,7 @@
 """What every view and analysis returns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 from simkit import charts
 from simkit.batch.page import Block, Page, Picture, Strong, readable
 from simkit.tables import Table
+from simkit.views.condensing import condensed
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 MOST_ROWS_SHOWN = 40
+LETTERS_ACROSS = 120
 
 
 @dataclass(repr=False, eq=False)
@@ -25,6 +27,7 @@ class Finding:
     `high`; the columns before them say what each row is. `draw` paints the chart on the axes it is given.
     `notes` are further sentences, or blocks of plain text: caveats, unfinished trials, a narrated trial.
     `percent` says that the figures are chances, or for each row whether it is one, so that they show as percentages.
+    `heading` tells people what the figures are, where the other columns do not.
     """
 
     verdict: str
@@ -32,6 +35,7 @@ class Finding:
     draw: Callable[["Axes"], Any]
     notes: Sequence[str] = ()
     percent: bool | Sequence[bool] = False
+    heading: str = field(default="", kw_only=True)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the chart on these axes, or on a new figure."""
@@ -47,15 +51,19 @@ class Finding:
         """The table for people: each figure rounded, and written with its interval."""
         return readable(Table.of(self.table), self.percent)
 
+    def condensed(self, width: int = LETTERS_ACROSS) -> tuple[Table, str]:
+        """The readable table with its figures side by side where they fit, and words for what that leaves out."""
+        return condensed(self.readable(), self.heading, width)
+
     def page(self, most_rows: int | None = MOST_ROWS_SHOWN) -> Page:
         """The verdict, the chart (where pictures can be shown), the table and the notes."""
-        table = self.readable()
+        table, key = self.condensed()
         blocks: list[Block] = [Strong(self.verdict), Picture(self.draw, self.verdict)]
         if table.rows:
             blocks.append(Table(table.columns, table.rows[:most_rows]))
         if most_rows and len(table.rows) > most_rows:
             blocks.append(f"These are the first {most_rows} of {len(table.rows):,} rows; .table holds them all.")
-        return Page([*blocks, *self.notes])
+        return Page([*blocks, *filter(None, [key, *self.notes])])
 
     def __repr__(self) -> str:
         return self.page().text()

@@ -17,8 +17,9 @@ from simkit.batch.wording import amount, capital, meaning, typed, unfinished_wor
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.stats.estimate import Estimate
+from simkit.views.common import FIGURES, by_turn, cells
 from simkit.views.finding import Finding
-from simkit.views.general_single import Measures, figure_columns, names_of, one_measure
+from simkit.views.general_single import Measures, names_of, one_measure
 from simkit.views.general_trends import trend_words
 
 if TYPE_CHECKING:
@@ -34,9 +35,9 @@ def _notes(result: Result) -> list[str]:
     return [*result.model.remarks(), *stuck]
 
 
-def _by_turn(result: Result, name: str) -> "pd.DataFrame":
+def _curve(result: Result, name: str) -> "pd.DataFrame":
     """The curve. Without a last turn, it stops once the few games still going no longer move it."""
-    curve = result.curve(name).reset_index()
+    curve = by_turn(result, "measure", {name: name}).drop(columns="measure")
     if result.model.turn_limit() is not None or not np.isfinite(curve["mean"]).all():
         return curve
     moving = np.flatnonzero((curve["mean"] - curve["mean"].iloc[-1]).abs() > _SETTLED * np.ptp(curve["mean"]))
@@ -50,9 +51,9 @@ def fan(model: Model, measure: str | None = None, **options: Any) -> Finding:
     declared, words, is_chance = result.measures.get(name), meaning(name, result.measures), result.mean(name).is_chance
     if declared and declared.censored:
         raise InputError(f"{name!r} is the time of an event that may never come. Chart it with the survival view.")
-    table, words = _by_turn(result, name), words.removesuffix(" at the end")
-    table = table[["turn", "mean", "low", "high"]] if is_chance else table
-    trend = trend_words(table.to_dict("list"), {"turn": turn}, is_chance, str)
+    table, words = _curve(result, name), words.removesuffix(" at the end")
+    table = table[[turn, *FIGURES]] if is_chance else table
+    trend = trend_words(table.to_dict("list"), {turn: turn}, is_chance, str)
     verdict = f"{words}: the {'chance' if is_chance else 'mean'} {trend}."
     if not is_chance and len(result.chances(name)) > 1:
         low, high = (amount(result.quantile(name, share), declared, unit=share > 0.5) for share in (0.1, 0.9))
@@ -65,9 +66,9 @@ def fan(model: Model, measure: str | None = None, **options: Any) -> Finding:
 
     def draw(ax: Any) -> None:
         if is_chance:
-            charts.lines(table, "turn", percent=True, ax=ax, **labels)
+            charts.lines(table, turn, percent=True, ax=ax, **labels)
         else:
-            charts.fan(table, ax=ax, **labels)
+            charts.fan(table, turn, ax=ax, **labels)
 
     return Finding(verdict, table, draw, _notes(result), is_chance)
 
@@ -76,7 +77,7 @@ def _lasting(result: Result, name: str) -> tuple[dict[float, Estimate], str]:
     """By time: the share of games still waiting for the event, or for a yes/no measure where it holds. And in words."""
     turn = result.model.turn_name
     if result.mean(name).is_chance:
-        rows = _by_turn(result, name)[["turn", "mean", "low", "high"]].itertuples(index=False)
+        rows = _curve(result, name)[[turn, *FIGURES]].itertuples(index=False)
         shares = {time: Estimate(mean, low, high, True) for time, mean, low, high in rows}
         half = next((time for time, share in shares.items() if share.high < 0.5), 0) if shares[0] > 0.5 else 0
         under = f"under half by {turn} {half}, and " if half else ""
@@ -90,12 +91,13 @@ def _lasting(result: Result, name: str) -> tuple[dict[float, Estimate], str]:
         if share < _SETTLED:
             break
     limit = result.model.turn_limit()
+    never = "never"
     if limit and math.inf in chances and declared and declared.unit in ("", f"{turn}s"):
-        shares[limit] = chances[math.inf]
+        shares[limit], never = chances[math.inf], f"not by {turn} {limit}"
     median, late = (result.quantile(name, share) for share in (0.5, 0.9))
     parts = [f"half within {amount(median, declared)}"] * math.isfinite(median)
     parts += [f"90% within {amount(late, declared)}"] * math.isfinite(late)
-    return shares, ", ".join(parts + ([f"never in {chances[math.inf]}"] if math.inf in chances else []))
+    return shares, ", ".join(parts + ([f"{never} in {chances[math.inf]}"] if math.inf in chances else []))
 
 
 def survival(model: Model, measure: Measures = None, sweep: Mapping[str, Any] | None = None, **options: Any) -> Finding:
@@ -112,15 +114,16 @@ def survival(model: Model, measure: Measures = None, sweep: Mapping[str, Any] | 
     names = names_of(measure) or (timed or list(declared))[:1]
     if (curves := len(names) * math.prod(map(len, axes.values()))) > _MOST_CURVES:
         raise InputError(f"That is {curves:,} curves, and a chart holds {_MOST_CURVES}. Sweep fewer values.")
-    rows, sentences, notes, kinds = [], [], [], set()
+    rows, sentences, notes, kinds = [], list[str](), [], set()
     for point, variant in zip(product(*axes.values()), grid_models(model, axes), strict=True):
         result, place = run(variant, **options), typed(dict(zip(axes, point, strict=True)))
         notes += [f"At {place}: {note}" if place else note for note in _notes(result)]
         for name in names:
             shares, words = _lasting(result, name)
             label = ", ".join(filter(None, [meaning(name, declared) if len(names) > 1 or not place else "", place]))
-            rows += [{"curve": label, "time": time} | figure_columns(share) for time, share in shares.items()]
-            sentences.append(f"{meaning(name, declared)}{f' at {place}' if place else ''}: {words}.")
+            rows += [{"curve": label, "time": time} | cells(share) for time, share in shares.items()]
+            lead = [meaning(name, declared)] * (len(names) > 1 or not sentences) + [f"at {place}"] * bool(place)
+            sentences.append(f"{capital(', '.join(lead))}: {words}.")
             kinds.add(result.mean(name).is_chance)
     if len(kinds) > 1:
         raise InputError("Yes/no measures and times cannot share a survival chart. Name measures of one kind.")
@@ -134,6 +137,8 @@ def survival(model: Model, measure: Measures = None, sweep: Mapping[str, Any] | 
     said = sentences if curves <= _MOST_SENTENCES else [sentences[0], sentences[-1]]
     notes = [sentence for sentence in sentences if sentence not in said] + notes[:_MOST_SENTENCES]
     by = "curve" if curves > 1 else None
-    return Finding(
-        " ".join(said), table, lambda ax: charts.steps(table, "time", by, legend_title="", ax=ax, **labels), notes, True
-    )
+
+    def draw(ax: Any) -> None:
+        charts.steps(table, "time", by, legend_title="", ax=ax, **labels)
+
+    return Finding(" ".join(said), table, draw, notes, True, heading=labels["ylabel"].lower())

@@ -7,7 +7,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any, Literal
 
 from simkit import charts
-from simkit.batch.wording import amount, capital, clause, meaning, when
+from simkit.batch.wording import amount, capital, meaning, subject, when
 from simkit.charts.columns import is_numeric
 from simkit.errors import InputError
 from simkit.model import Measure, Parameter
@@ -62,10 +62,8 @@ class Figures:
         rows = self._rows(name)
         labels = {name: self._parameter(name).label for name in self.swept}
         trend = trend_words({column: rows[column].tolist() for column in rows}, labels, statistic == CHANCE, write)
-        subject = f"{words}: the {statistic}"
-        if statistic == CHANCE:
-            subject = f"The chance that {clause(words)}" if words != name else f"The chance of {name!r}"
-        return self._given(f"{subject} {trend}.")
+        lead = capital(subject(name, self.measures, True)) if statistic == CHANCE else f"{words}: the {statistic}"
+        return self._given(f"{lead} {trend}.")
 
     def _given(self, words: str) -> str:
         return when([self.given] if self.given else [], self.measures, words)
@@ -86,9 +84,16 @@ class Figures:
         elif len(measures) > _MOST_PANELS:
             raise InputError(f"A chart holds up to {_MOST_PANELS} measures, not {len(measures)}. Name fewer.")
         else:
-            columns = 1 if shape == "heat_map" else 2
-            for panel, name in zip(charts.panels(ax, len(measures), columns, 3.6), measures, strict=True):
+            drawn = self._layout(shape, self._rows(measures[0]))[0]
+            panels = charts.panels(ax, len(measures), 1 if drawn == "heat_map" else 2, 3.6)
+            for panel, name in zip(panels, measures, strict=True):
                 self._draw_one(panel, [name], shape)
+            if alike and drawn == "lines":
+                ends = [end for panel in panels for end in panel.get_ylim()]
+                for panel in panels:
+                    panel.set_ylim(min(ends), max(ends))
+            if drawn != "heat_map":
+                charts.one_legend(panels, panels[1])
 
     def _layout(self, shape: Shape, rows: "pd.DataFrame") -> tuple[Shape, str, list[str]]:
         """The kind of chart, the parameter along it, and the others."""
@@ -115,7 +120,7 @@ class Figures:
         if len(measures) > 1:
             unit = self.measures[first].unit if first in self.measures and scale != "Chance" else ""
             others, scale = ["measure"], f"{capital(unit)}, {self._statistic(first)}" if unit else scale
-            title = f"{scale} by {self._parameter(x).label}"
+            title = f"{capital(self._statistic(first))} {unit}".strip() + f" by {self._parameter(x).label}"
             words = {name: meaning(name, self.measures) for name in measures}
             rows = rows.assign(measure=rows["measure"].map(words)) if len(set(words.values())) == len(words) else rows
         labels = [

@@ -1,7 +1,7 @@
 """Views of one model: its measures, and how they are spread."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simkit.batch.display import Answer
 from simkit.batch.result import Result
@@ -10,8 +10,11 @@ from simkit.batch.spread import draw_spread, endings, spread_table
 from simkit.batch.wording import capital, clause, how_often, meaning, when
 from simkit.errors import InputError
 from simkit.model import Model
-from simkit.stats.estimate import Estimate
+from simkit.views.common import cells
 from simkit.views.finding import Finding
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Measures = str | Sequence[str] | None
 
@@ -24,8 +27,9 @@ def names_of(measures: Measures) -> list[str]:
     return list(dict.fromkeys(map(str, names)))
 
 
-def figure_columns(figure: Estimate) -> dict[str, float]:
-    return {"mean": figure.value, "low": figure.low, "high": figure.high}
+def _by_value(table: "pd.DataFrame", name: str) -> "pd.DataFrame":
+    """A `spread_table` whose values stand under the measure's own name."""
+    return table if name in table else table.rename(columns={"value": name})
 
 
 def _result(model: Model, given: str | None, options: dict[str, Any]) -> Result:
@@ -55,7 +59,7 @@ def summary(model: Model, measures: Measures = None, given: str | None = None, *
                 figures |= {"median": among.quantile(name, 0.5), "90th percentile": among.quantile(name, 0.9)}
             if mean == float("inf"):
                 figures["chance of never"] = among.chances(name)[mean]
-            rows += [{"measure": name, "games": words, "statistic": s} | figure_columns(f) for s, f in figures.items()]
+            rows += [{"measure": name, "games": words, "statistic": s} | cells(f) for s, f in figures.items()]
             chances += [figure.is_chance for figure in figures.values()]
     table = pd.DataFrame(rows).assign(method=result.method, trials=result.trials)
     return Finding(answer.verdict, table, answer.draw, answer.notes(), chances)
@@ -66,7 +70,13 @@ def distribution(model: Model, measure: str | None = None, given: str | None = N
     result = _result(model, given, options)
     name = one_measure(result, measure)
     answer, table = Answer(result, [name]), spread_table(result, name)
-    return Finding(answer.verdict, table, lambda ax: draw_spread(result, name, table, ax), answer.notes(), percent=True)
+    return Finding(
+        answer.verdict,
+        _by_value(table, name),
+        lambda ax: draw_spread(result, name, table, ax),
+        answer.notes(),
+        percent=True,
+    )
 
 
 def durations(
@@ -96,4 +106,6 @@ def durations(
     said = "; ".join(parts) or answer.timing(name)
     verdict = f"{capital(said)}." if parts and name in timed else f"{meaning(name, result.measures)}: {said}."
     verdict = when(result.conditions, result.measures, verdict) if len(result.chances(name)) > 1 else answer.verdict
-    return Finding(verdict, table, lambda ax: draw_spread(result, name, table, ax), answer.notes(), percent=True)
+    return Finding(
+        verdict, _by_value(table, name), lambda ax: draw_spread(result, name, table, ax), answer.notes(), percent=True
+    )

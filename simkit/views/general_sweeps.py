@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from simkit import charts
 from simkit.batch.grid import grid_axes, grid_models
 from simkit.batch.options import Options, checked_model
 from simkit.batch.sweep import summarise
-from simkit.batch.wording import ordinal, typed, unfinished_words
+from simkit.batch.wording import ordinal, reading_words, typed, unfinished_words
 from simkit.engine.counts import POINT
 from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError, unknown
@@ -21,6 +22,7 @@ from simkit.stats.question import Question
 from simkit.tables import spelt
 from simkit.views.finding import Finding
 from simkit.views.general_figures import CHANCE, Figures, Shape
+from simkit.views.general_outcomes import by_outcome, split
 from simkit.views.general_single import Measures, names_of, summary
 
 if TYPE_CHECKING:
@@ -151,12 +153,21 @@ def _finding(
     models, points = grid_models(model, axes), list(product(*axes.values()))
     asked = names_of(measure) or ([] if shape == "auto" else list(models[0].measures())[:1])
     rank = 50 if percentile is None else percentile
-    found = summarise(models, checked, asked, given, [rank], percentile_intervals=True)
+    figures_of = partial(summarise, models, checked, percentiles=[rank], percentile_intervals=True)
+    parts = [] if given else by_outcome(models[0], asked or models[0].measures())
+    found = figures_of(asked, given)
 
     measures, chances = dict[str, Measure](), set[str]()
     for first in np.unique(found[POINT][np.unique(found["measure"], return_index=True)[1]]).tolist():
         measures |= models[first].measures()
         chances |= set(_chances(models[first], found["measure"][found[POINT] == first]))
+    lead = asked if shape != "auto" else found["measure"][:1]
+    found = split(found, parts, figures_of)
+    measures |= {part.name: part.measure for part in parts}
+    present = set(found["measure"])
+    charted = [
+        name for text in lead for name in (text, *(p.name for p in parts if p.duration == text)) if name in present
+    ]
     is_chance = np.array([name in chances for name in found["measure"]])
     # The mean time to an event that may never come is infinite, so the median stands in.
     censored = np.array([name in measures and measures[name].censored for name in found["measure"]])
@@ -174,12 +185,21 @@ def _finding(
         | {"method": found["method"], "trials": found["trials"]}
     )
     figures = Figures(table, models[0].parameters(), measures, given)
-    charted = asked if shape != "auto" else [found["measure"][0]]
     places = [typed(dict(zip(axes, point, strict=True))) for point in points]
     notes = [*map(figures.verdict, charted[1:]), *_cautions(found, models, places, given)]
+    notes += _keys(model, axes, {name: measures[name] for name in charted if name in measures})
     return Finding(
         figures.verdict(charted[0]), table, lambda ax: figures.draw(ax, charted, shape), notes, is_chance.tolist()
     )
+
+
+def _keys(model: Model, axes: Mapping[str, Sequence[Any]], charted: Mapping[str, Measure]) -> list[str]:
+    """What the swept readings of a ruling mean, and the numbers that stand for names."""
+    known = model.parameters()
+    rulings = [name for name in axes if name in known and known[name].is_ruling]
+    notes = [reading_words(known[n], value) for n in rulings for value in axes[n] if value in known[n].readings]
+    scales = {name: measure.names for name, measure in charted.items() if measure.names}
+    return notes + [f"{name} counts from 0 for {s[0]} to {len(s) - 1} for {s[-1]}." for name, s in scales.items()]
 
 
 def _cautions(found: Mapping[str, Any], models: Sequence[Model], places: Sequence[str], given: str | None) -> list[str]:
@@ -191,16 +211,18 @@ def _cautions(found: Mapping[str, Any], models: Sequence[Model], places: Sequenc
         share, point = Estimate(found["mean"][row], found["low"][row], found["high"][row], True), found[POINT][row]
         others = f" {len(stuck):,} points have unfinished games." if len(stuck) > 1 else ""
         notes.append(f"At {places[point]}: {unfinished_words(models[point], share)}{others}")
-    if len(empty := np.unique(found[POINT][np.isnan(found["mean"])])):
-        notes.append(
-            f"{given!r} was not seen at {len(empty):,} points, such as {places[empty[0]]}, which have no figure."
-        )
+    unseen: dict[str, set[int]] = {}
+    for row in np.flatnonzero(np.isnan(found["mean"])):
+        unseen.setdefault(given or found["measure"][row].partition(" if ")[2], set()).add(found[POINT][row])
+    for condition, empty in unseen.items():
+        where = places[min(empty)] if len(empty) == 1 else f"{len(empty):,} points, such as {places[min(empty)]}"
+        notes.append(f"{condition!r} was not seen at {where}, so there is no figure for it there.")
     remarks: dict[str, list[str]] = {}
     for model, place in zip(models, places, strict=True):
         for remark in model.remarks():
             remarks.setdefault(remark, []).append(place)
-    # Remarks that differ only in their numbers say the same thing.
-    distinct = {re.sub(r"[\d.,]+", "", remark): remark for remark in reversed(remarks)}
+    # Remarks that open alike, numbers aside, say the same thing.
+    distinct = {re.sub(r"[\d.,]+", "", remark.partition(":")[0]): remark for remark in reversed(remarks)}
     for remark in [remark for remark in remarks if remark in distinct.values()][:_MOST_REMARKS]:
         notes.append(remark if len(remarks[remark]) == len(models) else f"At {remarks[remark][0]}: {remark}")
     return notes

@@ -82,9 +82,9 @@ class Trend:
             return f"shows no change with {names} that can be told from noise: it is {self._point(tuple(known[0]))}"
         if len(self._axes) == 1 and self._axes[0].is_numeric:
             return self._along_one(tuple(known[0]), tuple(known[-1]), lowest, highest)
-        span = f"ranges from {self._point(lowest)} to {self._point(highest)}"
+        span = f"ranges from {self._point(lowest)}, up to {self._point(highest)}"
         if len(self._axes) > 1:
-            return f"{span}; it {listed(self._effect(dimension) for dimension in range(len(self._axes)))}"
+            return f"{span}; it {listed(map(self._effect, range(len(self._axes))))}"
         rivals = [place for place in np.flatnonzero(self._most >= self._least[highest]).tolist() if place != highest[0]]
         return span + (f", which {listed(map(self._axes[0].at, rivals[:3]))} may equal" if rivals else "")
 

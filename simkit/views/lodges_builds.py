@@ -9,6 +9,7 @@ import numpy as np
 from simkit import charts
 from simkit.batch.options import Options
 from simkit.batch.paired import Difference, differences
+from simkit.batch.wording import listed, subject, typed
 from simkit.errors import InputError
 from simkit.games.lodges import Lodge
 from simkit.games.lodges.advances import build_starting
@@ -17,9 +18,8 @@ from simkit.games.lodges.edges import EDGES
 from simkit.games.lodges.hindrances import ANY_HINDRANCE
 from simkit.games.lodges.names import ATTRIBUTES
 from simkit.stats.estimate import Estimate
-from simkit.tables import spelt
+from simkit.views.common import as_figures, cells, model_for
 from simkit.views.finding import Finding
-from simkit.views.lodges_common import as_figures, checked_lodge, columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,7 +54,7 @@ def lodge_builds(
     """
     import pandas as pd
 
-    lodge = checked_lodge(model, "lodge_builds")
+    lodge = model_for("lodge_builds", model, Lodge)
     if options.get("trials") is None and options.get("precision") is None:
         options["trials"] = _TRIALS
     checked = Options.of(**options)
@@ -78,23 +78,31 @@ def lodge_builds(
     gaps = {_WINNER: Estimate(0, 0, 0)} | {name: found[name].change for name in order}
     scores = {_WINNER: score} | {name: found[name].variant for name in order}
     table = pd.DataFrame(
-        {"place": place, "choice": name, **columns(scores[name]), **columns(gaps[name], "gap")}
+        {"place": place, "choice": name, **cells(scores[name]), **cells(gaps[name], "gap")}
         for name, place in zip(gaps, _places(list(gaps.values())), strict=True)
     )
 
     def draw(ax: "Axes") -> None:
-        words = f"Change in {measure} against {_WINNER}" + (" (points)" if score.is_chance else "")
-        charts.bars(as_figures(table[1:], "gap"), "choice", signed=True, percent=score.is_chance, ax=ax, xlabel=words)
+        words = f"Change in {subject(measure, lodge.measures(), score.is_chance)}"
+        charts.bars(
+            as_figures(table[1:], "gap"),
+            "choice",
+            signed=True,
+            percent=score.is_chance,
+            ax=ax,
+            title=f"Each choice against {_WINNER}",
+            xlabel=words,
+        )
 
     verdict = _verdict(measure, sign, score, taken, [name for name in order if not found[name].clear], settled)
-    typed = " ".join(f"{name}={spelt(value)}" for name, value in best.items() if value != given[name])
+    winning = typed({name: value for name, value in best.items() if value != given[name]})
     notes = [
         "Each other row changes the best found in one way; its gap is measured on the same dice. "
         "Rows that cannot be told apart share a place.",
-        *([f"To play the winner: {typed}"] if typed else []),
+        *([f"To play the winner: {winning}"] if winning else []),
         *_edge_notes(lodge),
     ]
-    return Ranking(verdict, table, draw, notes, score.is_chance, best, {_WINNER: best, **rivals})
+    return Ranking(verdict, table, draw, notes, score.is_chance, best, {_WINNER: best, **rivals}, heading=measure)
 
 
 def _is_unwanted(lodge: Lodge, measure: str) -> bool:
@@ -175,7 +183,7 @@ def _verdict(measure: str, sign: int, score: Estimate, taken: list[str], tied: l
     play = (
         f"the best found is {', then '.join(map(repr, taken))}" if taken else "no change tried beats the lodge as given"
     )
-    ties = f"; {len(tied)} cannot be told apart from it ({', '.join(tied)})" if tied else ""
+    ties = f"; {listed(map(repr, tied), 4)} cannot be told apart from it" if tied else ""
     unsettled = "" if settled else f"; the search stopped after {_MOST_ROUNDS} rounds, still improving"
     return f"For {goal}, {play}, at {score}{ties}{unsettled}."
 

@@ -4,25 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from simkit.batch.grid import grid_axes
-from simkit.batch.options import Options, checked_model
+from simkit.batch.options import Options
 from simkit.batch.sweep import summarise
 from simkit.errors import InputError
 from simkit.games.lodges import Lodge
 from simkit.games.lodges.names import LEGENDARY, RANKS
-from simkit.stats.estimate import Estimate
 
 if TYPE_CHECKING:
     import pandas as pd
 
 HIGH_THREAT = 500
 """A Threat so far from 0 that a month's whole effect on it shows."""
-
-
-def checked_lodge(model: Any, view: str) -> Lodge:
-    model = checked_model(model)
-    if not isinstance(model, Lodge):
-        raise InputError(f"{view} is a view of a Lodge, not of a {type(model).__name__}. Give it sk.Lodge().")
-    return model
 
 
 def values_of(lodge: Lodge, parameter: str, values: Any) -> list[Any]:
@@ -61,21 +53,3 @@ def means(
     found = summarise(lodges, Options.of(**options), measures, percentiles=())
     rows = pd.DataFrame([label for label in labels for _ in measures])
     return rows.assign(**{name: found[name] for name in ("measure", "mean", "low", "high")})
-
-
-def estimate(row: Any, is_chance: bool = False) -> Estimate:
-    return Estimate(row["mean"], row["low"], row["high"], is_chance)
-
-
-def negated(figure: Estimate) -> Estimate:
-    return Estimate(-figure, -figure.high, -figure.low)
-
-
-def columns(figure: Estimate, name: str = "mean") -> dict[str, float]:
-    low, high = ("low", "high") if name == "mean" else (f"{name}_low", f"{name}_high")
-    return {name: figure.value, low: figure.low, high: figure.high}
-
-
-def as_figures(table: "pd.DataFrame", name: str) -> "pd.DataFrame":
-    """The table with these `columns` as the ones that charts draw."""
-    return table.assign(mean=table[name], low=table[f"{name}_low"], high=table[f"{name}_high"])

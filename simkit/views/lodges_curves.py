@@ -1,32 +1,24 @@
 """A lodge's progress, month by month."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
 from simkit.batch.result import Result
 from simkit.batch.single import run
+from simkit.batch.wording import listed
 from simkit.games.lodges import Lodge
 from simkit.games.lodges.names import RANKS
 from simkit.stats.estimate import number
+from simkit.views.common import FIGURES, by_turn, estimate, model_for
 from simkit.views.finding import Finding
-from simkit.views.lodges_common import checked_lodge, estimate, ranks_ahead
+from simkit.views.lodges_common import ranks_ahead
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 _FANS = {"Threat": "threat", "XP": "xp", "Treasury": "treasury"}
-_FIGURES = ["mean", "low", "high"]
-
-
-def _by_month(result: Result, column: str, measures: Mapping[str, str]) -> "pd.DataFrame":
-    """The curves of these measures in one table, with their titles in `column`."""
-    import pandas as pd
-
-    curves = result.curves(list(measures.values()))
-    stacked = pd.concat({title: curves[measure] for title, measure in measures.items()}, names=[column, "month"])
-    return stacked.reset_index()
+_SHARE_BY_MONTH: dict[str, Any] = {"xlabel": "Month", "ylabel": "Share of lodges"}
 
 
 def _overrun_notes(result: Result, lodge: Lodge) -> list[str]:
@@ -37,16 +29,15 @@ def _overrun_notes(result: Result, lodge: Lodge) -> list[str]:
 
 def lodge_progress(model: Lodge, **options: Any) -> Finding:
     """Threat, XP and the treasury by month, as fan charts."""
-    lodge = checked_lodge(model, "lodge_progress")
+    lodge = model_for("lodge_progress", model, Lodge)
     result = run(lodge, **options)
-    table = _by_month(result, "measure", _FANS)
+    table = by_turn(result, "measure", _FANS)
     last = table[table["month"] == lodge.months].set_index("measure")
 
     def draw(ax: "Axes") -> None:
-        for index, (panel, title) in enumerate(zip(charts.panels(ax, len(_FANS), 1, 2.3), _FANS, strict=True)):
+        for panel, title in zip(panels := charts.panels(ax, len(_FANS), 1, 2.3), _FANS, strict=True):
             charts.fan(table[table["measure"] == title], "month", ax=panel, xlabel="Month", ylabel=title)
-            if index and (legend := panel.get_legend()):
-                legend.remove()
+        charts.one_legend(panels, panels[0])
 
     threat, xp, treasury = (estimate(last.loc[title]) for title in _FANS)
     verdict = f"After {lodge.months} months a lodge averages {xp} XP, Threat {threat} and {treasury} Income saved."
@@ -56,61 +47,65 @@ def lodge_progress(model: Lodge, **options: Any) -> Finding:
 
 def lodge_ranks(model: Lodge, **options: Any) -> Finding:
     """The share of lodges at each Rank, by month."""
-    lodge = checked_lodge(model, "lodge_ranks")
+    lodge = model_for("lodge_ranks", model, Lodge)
     result = run(lodge, **options)
     shares = {name: f"rank == {rank}" for rank, name in enumerate(RANKS) if rank >= lodge.rank}
-    table = _by_month(result, "rank", shares)[["rank", "month", *_FIGURES]]
+    table = by_turn(result, "rank", shares)[["rank", "month", *FIGURES]]
     last = table[table["month"] == lodge.months]
     ends = ", ".join(f"{row['rank']} {estimate(row, True)}" for _, row in last[::-1].iterrows())
 
     def draw(ax: "Axes") -> None:
-        charts.stacked(table, "month", "rank", legend_title="Rank", ax=ax, xlabel="Month", ylabel="Share of lodges")
+        charts.stacked(table, "month", "rank", legend_title="", ax=ax, title="Lodges at each Rank", **_SHARE_BY_MONTH)
 
     verdict = f"After {lodge.months} months the shares of lodges are: {ends}."
-    return Finding(verdict, table, draw, _overrun_notes(result, lodge), percent=True)
+    return Finding(verdict, table, draw, _overrun_notes(result, lodge), percent=True, heading="share of lodges")
 
 
 def months_to_ranks(model: Lodge, **options: Any) -> Finding:
     """The share of lodges still short of each Rank, by month. Those that never arrive stay in the count."""
-    lodge = checked_lodge(model, "months_to_ranks")
+    lodge = model_for("months_to_ranks", model, Lodge)
     waiting = {RANKS[rank]: f"rank < {rank}" for rank in ranks_ahead(lodge, "months_to_ranks")}
     result = run(lodge, **options)
-    table = _by_month(result, "rank", waiting)[["rank", "month", *_FIGURES]]
+    table = by_turn(result, "rank", waiting)[["rank", "month", *FIGURES]]
     medians, notes = [], []
     for name, curve in table.groupby("rank", sort=False):
         medians.append(f"{name} {_halfway(curve, lodge.months)}")
         notes.append(f"Still short of {name} after {lodge.months} months: {estimate(curve.iloc[-1], True)}.")
 
     def draw(ax: "Axes") -> None:
-        charts.steps(table, "month", "rank", legend_title="Short of", ax=ax, xlabel="Month", ylabel="Share of lodges")
+        charts.steps(
+            table, "month", "rank", legend_title="", ax=ax, title="Lodges still short of each Rank", **_SHARE_BY_MONTH
+        )
 
-    verdict = f"Half of all lodges are {', '.join(medians)}."
-    return Finding(verdict, table, draw, [*notes, *_overrun_notes(result, lodge)], percent=True)
+    verdict = f"Half of all lodges are {listed(medians)}."
+    return Finding(
+        verdict, table, draw, [*notes, *_overrun_notes(result, lodge)], percent=True, heading="share still short of it"
+    )
 
 
 def _halfway(curve: "pd.DataFrame", months: int) -> str:
     """When the curve falls to a half, and the months that its interval allows."""
-    first = {end: curve["month"][curve[end] <= 0.5].min() for end in _FIGURES}
-    month, early, late = (f"{first[end]:.0f}" if first[end] <= months else f"after {months}" for end in _FIGURES)
+    first = {end: curve["month"][curve[end] <= 0.5].min() for end in FIGURES}
+    month, early, late = (f"{first[end]:.0f}" if first[end] <= months else f"after {months}" for end in FIGURES)
     said = f"by month {month}" if first["mean"] <= months else f"only after month {months}, if ever"
     return said if early == late else f"{said} ({early} to {late})"
 
 
 def lodge_gate(model: Lodge, **options: Any) -> Finding:
     """The share of lodges stuck behind the Threat gate, by month: they have the XP for a Rank, but Threat above 0."""
-    lodge = checked_lodge(model, "lodge_gate")
+    lodge = model_for("lodge_gate", model, Lodge)
     gates = {RANKS[rank]: f"stuck and rank == {rank - 1}" for rank in ranks_ahead(lodge, "lodge_gate")}
     result = run(lodge, **options)
-    table = _by_month(result, "waiting for", {"any Rank": "stuck", **gates})[["waiting for", "month", *_FIGURES]]
+    table = by_turn(result, "waiting for", {"any Rank": "stuck", **gates})[["waiting for", "month", *FIGURES]]
     overall = table[table["waiting for"] == "any Rank"]
     peak = overall.loc[overall["mean"].idxmax()]
 
     def draw(ax: "Axes") -> None:
-        words: dict[str, Any] = {"xlabel": "Month", "ylabel": "Share of lodges stuck"}
+        words = {"title": "Lodges with the XP for a Rank, but Threat left to clear", **_SHARE_BY_MONTH}
         charts.steps(table, "month", "waiting for", legend_title="Waiting for", ax=ax, **words)
 
     verdict = (
         f"As many as {estimate(peak, True)} of lodges are stuck behind the Threat gate at once (month {peak['month']}),"
         f" and {estimate(overall.iloc[-1], True)} after {lodge.months} months."
     )
-    return Finding(verdict, table, draw, _overrun_notes(result, lodge), percent=True)
+    return Finding(verdict, table, draw, _overrun_notes(result, lodge), percent=True, heading="share waiting for it")

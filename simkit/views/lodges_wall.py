@@ -4,37 +4,30 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
+from simkit.batch.wording import listed
 from simkit.games.lodges import Lodge
 from simkit.games.lodges.advances import MOST_XP
 from simkit.games.lodges.names import DIE_SIZES, LEGENDARY, RANKS
 from simkit.games.lodges.results import MONTH_TALLIES
+from simkit.views.common import estimate, model_for, negated
 from simkit.views.finding import Finding
-from simkit.views.lodges_common import (
-    HIGH_THREAT,
-    checked_lodge,
-    estimate,
-    grown,
-    means,
-    negated,
-    one_month,
-    ranks_ahead,
-    values_of,
-)
+from simkit.views.lodges_common import HIGH_THREAT, grown, means, one_month, ranks_ahead, values_of
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 _OUTCOMES = dict(zip(MONTH_TALLIES, ("disaster", "poor", "standstill", "success", "extra rewards"), strict=True))
+_BAD_TO_GOOD = ("#A84300", "#F0A868", "#CCCCCC", "#7DBBE0", "#0072B2")
 _GOOD_MONTH = "successes + triumphs > 0"
 _MOST_STEPS_IN_A_RANK = 30
 
 
 def month_outcomes(
-    model: Lodge, fighting: Sequence[int] = DIE_SIZES, dod: Sequence[int] = (0, 2, 4, 6, 8), **options: Any
+    model: Lodge, fighting: Sequence[int] = DIE_SIZES, dod: Sequence[int] = range(9), **options: Any
 ) -> Finding:
     """The chances of a month's five outcomes, by Fighting die and DOD, for a lodge with its reserve in hand."""
-    lodge = checked_lodge(model, "month_outcomes")
+    lodge = model_for("month_outcomes", model, Lodge)
     dice, dods = values_of(lodge, "fighting", fighting), sorted(values_of(lodge, "dod", dod))
     labels = [{"fighting": die, "dod": level} for die in dice for level in dods]
     month = grown(lodge, lodge.rank).replace(months=1, overrun_at=None)
@@ -48,16 +41,17 @@ def month_outcomes(
     def draw(ax: "Axes") -> None:
         for die, panel in zip(dice, panels := charts.panels(ax, len(dice), 3), strict=True):
             words: dict[str, Any] = {"title": f"Fighting d{die}", "xlabel": "DOD", "ylabel": "Chance"}
-            charts.stacked(table[table["fighting"] == die], "dod", "outcome", legend_title="Month", ax=panel, **words)
-            if panel is not panels[min(2, len(panels) - 1)] and (legend := panel.get_legend()):
-                legend.remove()
+            rows = table[table["fighting"] == die]
+            charts.stacked(rows, "dod", "outcome", paints=_BAD_TO_GOOD, legend_title="Month", ax=panel, **words)
+        charts.one_legend(panels, panels[:3][-1])
         charts.resize(ax, 2.0 + 2.7 * min(3, len(dice)), 2.9 * -(-len(dice) // 3))
 
     limits = []
     for die in dice:
         likely = good["dod"][(good["fighting"] == die) & (good["low"] > 0.5)]
         limits.append(f"d{die} " + (f"up to DOD {likely.max()}" if len(likely) else "at none of these DODs"))
-    verdict = f"A success or better is more likely than not with Fighting {', '.join(limits)}."
+    tried = "Of the DODs tried, a" if dods[-1] - dods[0] >= len(dods) else "A"
+    verdict = f"{tried} success or better is more likely than not with Fighting {listed(limits)}."
     return Finding(verdict, table, draw, percent=True)
 
 
@@ -67,7 +61,7 @@ def lodge_wall(model: Lodge, dod_step: Sequence[int] = (1, 2, 3), **options: Any
     The wall is the first Rank at which Threat does not fall on average, even after that Rank's advances; failing
     that, the first at which it rises for a while. The verdict is for the model's own DOD step.
     """
-    lodge = checked_lodge(model, "lodge_wall")
+    lodge = model_for("lodge_wall", model, Lodge)
     steps = sorted({lodge.dod_step, *values_of(lodge, "dod_step", dod_step)})
     stages = [(step, rank, xp) for step in steps for rank in range(lodge.rank, len(RANKS)) for xp in _xps(lodge, rank)]
     months = [one_month(grown(lodge.replace(dod_step=step, dod=lodge.dod), rank, xp)) for step, rank, xp in stages]
@@ -79,7 +73,15 @@ def lodge_wall(model: Lodge, dod_step: Sequence[int] = (1, 2, 3), **options: Any
 
     def draw(ax: "Axes") -> None:
         words: dict[str, Any] = {"xlabel": "Advances", "ylabel": "Mean change of Threat in a month"}
-        charts.lines(table, "advances", "dod_step", legend_title="DOD step", ax=ax, **words)
+        charts.lines(
+            table,
+            "advances",
+            "dod_step",
+            legend_title="DOD step",
+            ax=ax,
+            title="Above 0, the Cabal gains ground",
+            **words,
+        )
         bottom, top = ax.get_ylim()
         ax.set_ylim(bottom, max(top, 0) + 0.1 * (top - bottom))
         ax.axhline(0, color=charts.GREY, linewidth=1)
@@ -88,7 +90,8 @@ def lodge_wall(model: Lodge, dod_step: Sequence[int] = (1, 2, 3), **options: Any
 
     said = {step: _wall(step, table[table["dod_step"] == step]) for step in steps}
     verdict = said.pop(lodge.dod_step)
-    return Finding(verdict, table, draw, [*said.values(), "A Legendary lodge is followed until its build is spent."])
+    notes = [*said.values(), "A Legendary lodge is followed until its build is spent."]
+    return Finding(verdict, table, draw, notes, heading="mean change of Threat in a month")
 
 
 def _xps(lodge: Lodge, rank: int) -> list[int]:
@@ -129,7 +132,7 @@ def lodge_recovery(model: Lodge, threat: Sequence[int] = (5, 10, 15, 20), within
     """The chance of gaining the next Rank `within` so many months, from the start of each Rank at each Threat."""
     import pandas as pd
 
-    lodge = checked_lodge(model, "lodge_recovery")
+    lodge = model_for("lodge_recovery", model, Lodge)
     threats, (within,) = sorted(values_of(lodge, "threat", threat)), values_of(lodge, "months", [within])
     blocks = []
     for goal in ranks_ahead(lodge, "lodge_recovery"):
@@ -139,10 +142,14 @@ def lodge_recovery(model: Lodge, threat: Sequence[int] = (5, 10, 15, 20), within
     table = pd.concat(blocks, ignore_index=True)
 
     def draw(ax: "Axes") -> None:
-        words: dict[str, Any] = {"xlabel": "Threat", "ylabel": f"Chance of the next Rank within {within} months"}
+        words: dict[str, Any] = {
+            "title": f"The next Rank within {within} months",
+            "xlabel": "Threat at the start",
+            "ylabel": "Chance",
+        }
         charts.lines(table, "threat", "rank", percent=True, legend_title="Starting as", ax=ax, **words)
 
     worst = table[table["threat"] == threats[-1]]
-    chances = ", ".join(f"{row['rank']} {estimate(row, True)}" for _, row in worst.iterrows())
-    verdict = f"From Threat {threats[-1]}, the chance of the next Rank within {within} months is: {chances}."
-    return Finding(verdict, table, draw, percent=True)
+    chances = listed(f"{estimate(row, True)} for a {row['rank']} lodge" for _, row in worst.iterrows())
+    verdict = f"From Threat {threats[-1]}, the chance of the next Rank within {within} months is {chances}."
+    return Finding(verdict, table, draw, percent=True, heading="chance of the next Rank")

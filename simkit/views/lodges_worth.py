@@ -9,8 +9,9 @@ from simkit.batch.paired import Asked, Difference, all_differences, differences
 from simkit.games.lodges import Lodge
 from simkit.games.lodges.names import ATTRIBUTES, DIE_SIZES, RANKS
 from simkit.stats.estimate import Estimate, number
+from simkit.views.common import as_figures, cells, model_for, negated
 from simkit.views.finding import Finding
-from simkit.views.lodges_common import as_figures, checked_lodge, columns, grown, negated, one_month, values_of
+from simkit.views.lodges_common import grown, one_month, values_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +30,7 @@ def help_or_advance(model: Lodge, dice: Sequence[int] = (6, 8, 12), **options: A
     """The Threat that one more helping PC clears in a month, for each phase and die, beside what an advance clears."""
     import pandas as pd
 
-    lodge = checked_lodge(model, "help_or_advance")
+    lodge = model_for("help_or_advance", model, Lodge)
     month = _written_out(one_month(grown(lodge, lodge.rank)))
     helpers = {
         f"d{die} PC helps {phase.capitalize()}": month.replace({f"{phase}_helpers": (*held, die)})
@@ -42,11 +43,13 @@ def help_or_advance(model: Lodge, dice: Sequence[int] = (6, 8, 12), **options: A
     found = differences(month, list(variants.values()), "threat", Options.of(**options))
     worth = {name: negated(difference.change) for name, difference in zip(variants, found, strict=True)}
     kinds = dict.fromkeys(helpers, "a PC's help") | dict.fromkeys(advances, "an advance")
-    table = pd.DataFrame([{"gain": name, "kind": kinds[name], **columns(worth[name])} for name in variants])
+    table = pd.DataFrame([{"gain": name, "kind": kinds[name], **cells(worth[name])} for name in variants])
 
     def draw(ax: "Axes") -> None:
         named = table.assign(gain=[*helpers, *(f"advance: {name}" for name in advances)])
-        charts.bars(named, "gain", ax=ax, xlabel="More Threat cleared in a month")
+        charts.bars(
+            named, "gain", ax=ax, title="A PC's help against an advance", xlabel="More Threat cleared in a month"
+        )
         for bar in ax.patches[len(helpers) : len(variants)]:
             bar.set_facecolor(charts.COLOURS[1])
 
@@ -56,7 +59,7 @@ def help_or_advance(model: Lodge, dice: Sequence[int] = (6, 8, 12), **options: A
     if best and worth[best].low > 0:
         verdict += f": {number(worth[helper] / worth[best])} times the {worth[best]} of the advance '{best}'"
     notes = [f"The lodge is {RANKS[month.rank]}, at DOD {month.dod}, with its reserve in hand and Threat to spare."]
-    return Finding(verdict + ".", table, draw, notes)
+    return Finding(verdict + ".", table, draw, notes, heading="more Threat cleared in a month")
 
 
 def _written_out(lodge: Lodge) -> Lodge:
@@ -81,13 +84,13 @@ def research_cost(model: Lodge, **options: Any) -> Finding:
     """The Rank that a lodge gives up, and the projects that it gains, as more of its Research goes to Rippertech."""
     import pandas as pd
 
-    lodge = checked_lodge(model, "research_cost")
+    lodge = model_for("research_cost", model, Lodge)
     none, *plans = (lodge.replace(settings) for settings in _RESEARCH_PLANS.values())
     ranks, projects = all_differences(none, plans, [Asked("rank"), Asked("tech")], Options.of(**options))
     rows = [(Estimate(0, 0, 0), ranks[0].base, Estimate(0, 0, 0))]
     rows += [(tech.variant, rank.variant, negated(rank.change)) for rank, tech in zip(ranks, projects, strict=True)]
     table = pd.DataFrame(
-        {"to projects": name, "measure": "rank", **columns(rank), **columns(lost, "lost"), **columns(tech, "projects")}
+        {"to projects": name, **cells(rank), **cells(lost, "lost"), **cells(tech, "projects")}
         for name, (tech, rank, lost) in zip(_RESEARCH_PLANS, rows, strict=True)
     )
 
@@ -95,7 +98,13 @@ def research_cost(model: Lodge, **options: Any) -> Finding:
         named = table.assign(
             plan=[f"{row['to projects']}: {row['projects']:.0f} projects" for _, row in table.iterrows()]
         )
-        charts.bars(as_figures(named[1:], "lost"), "plan", ax=ax, xlabel=f"Ranks lost in {lodge.months} months")
+        charts.bars(
+            as_figures(named[1:], "lost"),
+            "plan",
+            ax=ax,
+            title="What projects cost",
+            xlabel=f"Ranks lost in {lodge.months} months",
+        )
 
     said = {
         name: _cost(rank, tech) for name, rank, tech in zip(list(_RESEARCH_PLANS)[1:], ranks, projects, strict=True)
@@ -109,6 +118,7 @@ def research_cost(model: Lodge, **options: Any) -> Finding:
         table,
         draw,
         ["Points are counted afresh each month, so the odd ones include a month's first."],
+        heading="mean Rank",
     )
 
 

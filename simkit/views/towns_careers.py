@@ -7,12 +7,13 @@ from simkit import charts
 from simkit.batch.grid import grid_axes
 from simkit.batch.result import Result
 from simkit.batch.single import run
+from simkit.batch.wording import listed
 from simkit.errors import InputError
 from simkit.games.towns import Realm, Recapture
 from simkit.games.towns.influence import MOST_INFLUENCE, towns_in_words
 from simkit.stats.estimate import number
+from simkit.views.common import by_turn, cells, model_for
 from simkit.views.finding import Finding
-from simkit.views.towns_common import cells, joined, model_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,14 +26,16 @@ def _cutoffs(model: Realm | Recapture) -> dict[int, str]:
     kinds: dict[int, list[str]] = {}
     for kind, level in (("associate", model.ally_cutoff), ("hex", model.hex_cutoff), ("urban", model.urban_cutoff)):
         kinds.setdefault(level, []).append(kind)
-    return {level: f"{joined(names)} cut-off, {level}" for level, names in kinds.items() if level <= MOST_INFLUENCE}
+    return {level: f"{listed(names)} cut-off, {level}" for level, names in kinds.items() if level <= MOST_INFLUENCE}
 
 
 def influence_by_capture(model: Realm | Recapture, **options: Any) -> Finding:
     """Influence after each town of a Realm, or each cycle of a Recapture, with the cut-offs marked."""
     game: Realm | Recapture = model_for("influence_by_capture", model, Realm, Recapture)  # type: ignore[assignment]
     result, steps = run(game, **options), f"{game.turn_name}s"
-    table = result.curve("influence").rename_axis(steps).reset_index()
+    table = (
+        by_turn(result, "measure", {"": "influence"}).drop(columns="measure").rename(columns={game.turn_name: steps})
+    )
     if isinstance(game, Realm) and game.new_character:
         table = table[1:].reset_index(drop=True)  # before the first offer, Influence is not rolled yet
     first, last = table.iloc[0], table.iloc[-1]
@@ -59,7 +62,7 @@ def influence_by_capture(model: Realm | Recapture, **options: Any) -> Finding:
             label.set_bbox({"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1})
         ax.margins(y=0.08)
 
-    return Finding(verdict + ".", table, draw, [*notes, *game.remarks()])
+    return Finding(verdict + ".", table, draw, [*notes, *game.remarks()], heading="mean Influence")
 
 
 def towns_ruled(model: Realm, urban_shares: Sequence[float] | None = None, **options: Any) -> Finding:
@@ -84,7 +87,7 @@ def towns_ruled(model: Realm, urban_shares: Sequence[float] | None = None, **opt
         title = f"Towns that {who} rules after {model.offers} on offer"
         charts.histogram(named, "ruled", "offered", ax=ax, title=title, xlabel="Towns ruled")
 
-    verdict = f"Of {towns_in_words(model.offers)} on offer, {who} ends up ruling on average {joined(clauses)}."
+    verdict = f"Of {towns_in_words(model.offers)} on offer, {who} ends up ruling on average {listed(clauses)}."
     return Finding(verdict, table, draw, model.remarks(), percent=True)
 
 
@@ -138,4 +141,4 @@ def _commonest_stalls(model: Realm, result: Result, level: str) -> str:
         share = result.mean(f"stalled and {low} <= {level} < {low + width}")
         towns = f" with room for {towns_in_words(model.limit(low))}" if model.members == 1 else " at the highest"
         clauses.append(f"{share} at Influence {low} to {low + width - 1}{towns}")
-    return joined(clauses)
+    return listed(clauses)

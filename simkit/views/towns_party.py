@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 from simkit import charts
 from simkit.batch.options import Options
 from simkit.batch.paired import differences
+from simkit.batch.wording import change_words, listed, subject
 from simkit.errors import InputError
 from simkit.games.towns import Realm
 from simkit.games.towns.influence import towns_in_words
 from simkit.games.towns.party import PRIORITIES
 from simkit.stats.estimate import Estimate
+from simkit.views.common import cells, model_for, negated
 from simkit.views.finding import Finding
-from simkit.views.towns_common import cells, joined, model_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,25 +65,30 @@ def _ranked(
     if best := max(range(len(models)), key=lambda index: found[index].change.value):
         found = differences(models[best], models, measure, checked)
     ranked = sorted(zip(choices, found, strict=True), key=lambda pair: -pair[1].change.value)
-    behind = {name: Estimate(0 - d.change, 0 - d.change.high, 0 - d.change.low) for name, d in ranked}
+    behind = {name: negated(d.change) for name, d in ranked}
     behind[list(choices)[best]] = Estimate(0, 0, 0)
     table = pd.DataFrame(
-        {"give_to": name, **cells(d.variant), "behind": gap.value, "behind_low": gap.low, "behind_high": gap.high}
+        {"give_to": name, **cells(d.variant), **cells(gap, "behind")}
         for (name, d), gap in zip(ranked, behind.values(), strict=True)
     )
 
     model, leaders = models[0], [name for name, d in ranked if not d.clear]
-    goal = "the party's mean Influence" if measure == "influence" else f"the mean of {measure!r}"
+    is_chance = ranked[0][1].variant.is_chance
+    goal = "the party's mean Influence" if measure == "influence" else subject(measure, model.measures(), is_chance)
     after = f"after {towns_in_words(model.offers)} on offer"
-    verdict = f"Give {what} to {joined(leaders, 'or')}"
+    verdict = f"Give {what} to {listed(leaders, joiner='or')}"
     if len(leaders) > 1:
         verdict += ", which cannot be told apart" if ranked[1][1].trials else ", which come to the same"
     verdict += f": {after}, {goal} is {ranked[0][1].variant}"
     if trailing := [name for name in behind if name not in leaders]:
-        verdict += f", which is {behind[trailing[0]]} more than with {trailing[0]}"
+        verdict += f", which is {change_words(behind[trailing[0]], is_chance).lstrip('+')} more than with {trailing[0]}"
 
     def draw(ax: "Axes") -> None:
-        gaps = pd.DataFrame({"give_to": name, **cells(gap)} for name, gap in behind.items())
-        charts.bars(gaps, "give_to", ax=ax, title=f"Who should get {what}?", xlabel=f"Loss in {goal}, {after}")
+        gaps = pd.DataFrame({"give_to": name, **cells(negated(gap))} for name, gap in behind.items())
+        words: dict[str, Any] = {
+            "title": "Loss against the best choice",
+            "xlabel": f"Change in {goal}, {after}",
+        }
+        charts.bars(gaps, "give_to", percent=is_chance, signed=True, ax=ax, **words)
 
-    return Finding(verdict + ".", table, draw, notes, percent=ranked[0][1].variant.is_chance)
+    return Finding(verdict + ".", table, draw, notes, is_chance, heading=goal)

@@ -1,19 +1,20 @@
 """Roll, levy or sacrifice?"""
 
-from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import Options
 from simkit.batch.sweep import summarise
+from simkit.batch.wording import listed
 from simkit.games.towns import Requisition
 from simkit.games.towns.influence import MOST_INFLUENCE, towns_in_words
 from simkit.games.towns.requisition import AVAILABILITY
 from simkit.model import Parameter
 from simkit.stats.estimate import FINEST_CHANCE, Estimate
+from simkit.views.common import cells, model_for
 from simkit.views.finding import Finding
-from simkit.views.towns_common import cells, joined, model_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -74,15 +75,24 @@ def payment_table(
         title = f"Roll, levy or sacrifice, ruling {towns_in_words(model.ruled)}"
         decisions(table, ["roll", *PAYMENTS, TOSS_UP], ax=ax, title=title)
 
-    counts = Counter(best for best in table.best if best)
-    tally = joined(f"{'a ' + way if way == TOSS_UP else 'to ' + way} in {count}" for way, count in counts.most_common())
-    verdict = f"With goods worth {goods_worth:g} Influence, the best choice is {tally} of these {counts.total()} cases"
+    level = min(levels, key=lambda level: abs(level - model.influence))
+    verdict = f"At Influence {level}, with goods worth {goods_worth:g} Influence, {_advice(rows, level)}"
     risks = [_risk(pay, answers) for pay in PAYMENTS]
     notes = [
         f"A lost town is priced at {town_worth:g} Influence. Both prices are ours: set goods_worth and town_worth."
     ]
     notes += [rule for pay in PAYMENTS if (rule := model.replace(influence=levels[-1]).why_not_pay(pay))]
     return Finding("; ".join([verdict, *filter(None, risks)]) + ".", table, draw, notes, percent=True)
+
+
+def _advice(rows: list[dict[str, Any]], level: int) -> str:
+    """The best way at this Influence, for each run of availabilities."""
+    runs = []
+    for way, run in groupby((row for row in rows if row["influence"] == level and row["best"]), lambda r: r["best"]):
+        names = [row["availability"].replace("_", " ") for row in run]
+        goods = names[0] if len(names) == 1 else f"{names[0]} to {names[-1]}"
+        runs.append(f"{'it is a ' * (way == TOSS_UP)}{way} for {goods} goods")
+    return listed(runs)
 
 
 def _best(profits: dict[str, Estimate]) -> str:

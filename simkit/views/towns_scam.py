@@ -9,14 +9,14 @@ from simkit.batch.grid import grid_axes
 from simkit.batch.options import Options
 from simkit.batch.paired import differences
 from simkit.batch.single import run
+from simkit.batch.wording import listed, typed
 from simkit.errors import InputError
 from simkit.games.towns import Recapture
 from simkit.games.towns.gains import town_die
 from simkit.games.towns.influence import MOST_INFLUENCE
 from simkit.stats.estimate import FINEST_CHANCE, Estimate, number
-from simkit.tables import spelt
+from simkit.views.common import FIGURES, cells, model_for
 from simkit.views.finding import Finding
-from simkit.views.towns_common import cells, joined, model_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,12 +24,15 @@ if TYPE_CHECKING:
 AS_GIVEN = "the rules as given"
 FEWEST_CYCLES = 10
 _REPAIRS = {"cutoff": "ceiling", "cutoff_on": "peak", "recapture_pays": False}
+_REPAIRS_IN_WORDS = (
+    "The repairs are ours. With cutoff=ceiling a gain stops at the cut-off; with cutoff_on=peak the cut-off looks at "
+    "the highest Influence ever held; with recapture_pays=false a town pays once; and loss_cost is the Influence lost "
+    "with a town."
+)
 
 
 def _repaired(model: Recapture, repairs: Mapping[str, Any]) -> dict[str, Recapture]:
-    return {
-        f"{n}={spelt(value)}": model.replace({n: value}) for n, value in repairs.items() if model.setting(n) != value
-    }
+    return {typed({n: value}): model.replace({n: value}) for n, value in repairs.items() if model.setting(n) != value}
 
 
 def _break_even(model: Recapture, options: dict[str, Any]) -> tuple[Estimate, int]:
@@ -64,23 +67,26 @@ def scam_repairs(model: Recapture, loss_costs: Sequence[int] | None = None, **op
         verdict = f"The scam {doubt}: it earns {extra[AS_GIVEN]} Influence more than keeping the town."
     else:
         captures = run(model, **options).mean("captures")
-        verdict = f"In {captures} captures the scam earns {extra[AS_GIVEN]} Influence more than keeping the town; "
+        verdict = f"On average the scam takes the town {captures} times, "
+        verdict += f"and earns {extra[AS_GIVEN]} Influence more than keeping it; "
         enough = [name for name in ended if name in costs and costs[name] >= fair_cost]
         verdict += f"the smallest cost that ends it is {enough[0]}" if enough else "no loss_cost tried ends it"
         if others := [name for name in ended if name not in costs]:
-            verdict += f", and {joined(others, 'or')} ends it {'too' if enough else 'instead'}"
+            verdict += f", and {listed(others, joiner='or')} ends it {'too' if enough else 'instead'}"
         verdict += "."
         if stopgaps := [name for name in ended if name in costs and costs[name] < fair_cost]:
             notes.append(
-                f"With {joined(stopgaps, 'or')} this scammer comes out behind, but a cycle still earns more than "
-                "the loss costs. One with Influence to spare, who cannot drop under the town limit, would still profit."
+                f"With {listed(stopgaps, joiner='or')} this scammer comes out behind, but a cycle still earns more "
+                "than the loss costs. One with Influence to spare, who cannot drop under the town limit, "
+                "would still profit."
             )
 
     def draw(ax: "Axes") -> None:
         xlabel = "Influence beyond one honest capture"
         charts.bars(table, "rule", signed=True, ax=ax, title="What the recapture scam earns", xlabel=xlabel)
 
-    return Finding(verdict, table, draw, notes)
+    notes.append(_REPAIRS_IN_WORDS)
+    return Finding(verdict, table, draw, notes, heading="Influence beyond one honest capture")
 
 
 def farming(model: Recapture, **options: Any) -> Finding:
@@ -101,7 +107,7 @@ def farming(model: Recapture, **options: Any) -> Finding:
         model = model.replace(levy_to=max(safe, min(MOST_INFLUENCE, model.influence_for(model.other_towns + 1))))
     repairs = _REPAIRS | {"loss_cost": max(model.loss_cost, _break_even(model, options)[1])}
     results = {name: run(m, **options) for name, m in ({AS_GIVEN: model} | _repaired(model, repairs)).items()}
-    curves = {name: result.curve("goods")[["mean", "low", "high"]] for name, result in results.items()}
+    curves = {name: result.curve("goods")[FIGURES] for name, result in results.items()}
     table = pd.concat(curves, names=["rule", "cycle"]).reset_index()
 
     # A farm lasts if no game has dropped out of it, and its last cycle still yields goods.
@@ -114,9 +120,9 @@ def farming(model: Recapture, **options: Any) -> Finding:
         stopped = [name for name in results if name not in lasting]
         still = number(last_yield[AS_GIVEN]) if given.exact else "goods"
         verdict = f"The farm shows no end: {gets}, and the last cycle still yields {still}; "
-        verdict += f"{joined(stopped, 'or')} stops it" if stopped else "no repair tried stops it"
+        verdict += f"{listed(stopped, joiner='or')} stops it" if stopped else "no repair tried stops it"
         if useless := lasting[1:] if stopped else ():
-            verdict += f", but {joined(useless, 'or')} does not"
+            verdict += f", but {listed(useless, joiner='or')} does not"
     elif given.mean("captures") == 0:
         verdict = "The farm never starts, as the town is not taken once"
     elif given.mean("running") > 1 - FINEST_CHANCE:
@@ -126,7 +132,7 @@ def farming(model: Recapture, **options: Any) -> Finding:
             f"The farm does not always last: {gets}, and the chance that it is still running is {given.mean('running')}"
         )
     notes = [
-        f"With {name}: {result.mean('goods')} levies. The town can still be retaken: {result.mean('running')}."
+        f"With {name}: {result.mean('goods')} levies. The chance that the scam could go on: {result.mean('running')}."
         for name, result in results.items()
     ]
 
@@ -135,8 +141,14 @@ def farming(model: Recapture, **options: Any) -> Finding:
         alike: dict[bytes, list[str]] = {}  # curves that coincide would hide one another
         for name, curve in curves.items():
             alike.setdefault(curve["mean"].to_numpy().round(6).tobytes(), []).append(name)
-        shown = pd.concat({joined(names): curves[names[0]] for names in alike.values()}, names=["rule", "cycle"])
-        words: dict[str, Any] = {"title": title, "xlabel": "Cycles", "ylabel": "Levies made", "legend_title": ""}
+        shown = pd.concat({listed(names): curves[names[0]] for names in alike.values()}, names=["rule", "cycle"])
+        words: dict[str, Any] = {"title": title, "xlabel": "Cycles", "ylabel": "Mean levies so far", "legend_title": ""}
         charts.lines(shown.reset_index(), "cycle", "rule", ax=ax, **words)
 
-    return Finding(verdict + ".", table, draw, [*notes, *model.remarks()])
+    return Finding(
+        verdict + ".",
+        table,
+        draw,
+        [*notes, *model.remarks(), _REPAIRS_IN_WORDS],
+        heading="mean levies so far",
+    )

@@ -43,7 +43,9 @@ def test_lines_draw_the_figures_in_order_with_their_band():
 def test_a_heat_map_puts_each_figure_in_its_cell_and_never_shows_the_unseen_as_impossible():
     table = TABLE.assign(mean=[0, 0, 0.8, 1], low=[0, 0, 0.7, 0.99], high=[0, 0.01, 0.9, 1])
     ax = charts.heat_map(table, "x", "who", percent=True, ax=axes())
-    cells = {text.get_position(): text.get_text() for text in ax.texts}
+    *written, doubt = ax.texts
+    assert doubt.get_text().endswith("within ±10 points")
+    cells = {text.get_position(): text.get_text() for text in written}
     assert cells == {(0, 0): "0%", (1, 0): "<1%", (0, 1): "80%", (1, 1): ">99%"}
 
 

@@ -69,6 +69,19 @@ def test_a_sweep_is_a_verdict_and_a_row_for_each_point(simkit):
     assert "ties=none" in out and "| bank=" not in out
 
 
+def test_a_sweep_gives_durations_for_each_outcome(simkit):
+    out = simkit("run takeover lv=10,20 attacker_pool=8 --format markdown")
+    result = sk.solve(sk.Takeover(lv=20, attacker_pool=8))
+    days = [result.given(outcome).mean("days") for outcome in ("taken", "not taken")]
+    assert "| lv | taken (chance) | days if taken (mean) | days if not taken (mean) |" in out
+    assert f"| 20 | {result.mean('taken')} | {days[0]} | {days[1]} |" in out
+
+
+def test_a_wide_sweep_is_cut_into_tables_and_keeps_every_factions_wins(simkit):
+    rows = [line for line in simkit("run war rounds=2,4 --trials 300").splitlines() if "(chance)" in line]
+    assert len(rows) > 1 and max(map(len, rows)) <= 120 and "".join(rows).count("wins.") == 3
+
+
 def test_lists_dotted_names_and_conditions(simkit):
     out = simkit("run lodge months=1 fighting_helpers=[8,6] --format json --measure", "xp >= 1")
     expected = sk.run(sk.Lodge(months=1, fighting_helpers=[8, 6])).mean("xp >= 1")
@@ -84,13 +97,24 @@ def test_narrate_tells_that_trial(simkit):
 def test_view_passes_the_sweep_and_other_arguments(simkit):
     shown = json.loads(simkit("view lines takeover lv=5,20 --measure days --with statistic=p90 --format json"))
     finding = sk.views.lines(sk.Takeover(), {"lv": [5, 20]}, "days", statistic="p90")
-    assert shown == {"verdict": finding.verdict, "notes": [], "table": finding.table.to_dict("records")}
+    assert shown == {"verdict": finding.verdict, "notes": finding.notes, "table": finding.table.to_dict("records")}
 
 
 def test_the_lists_are_complete(simkit):
     assert [row["model"] for row in json.loads(simkit("models --format json"))] == [n.lower() for n in MODEL_NAMES]
     assert [row["view"] for row in json.loads(simkit("views --format json"))] == list(sk.views.catalogue())
     assert "narrate" in simkit("") and sk.__version__ in simkit("--version")
+
+
+def test_help_gives_whole_summaries(simkit):
+    commands = " ".join(simkit("--help").partition("Commands:")[2].split())
+    assert "..." not in commands and "where each rule comes from." in commands
+    assert simkit("help run") == simkit("run --help")
+
+
+def test_explain_leads_with_the_main_parameters(simkit):
+    names = [row["parameter"] for row in json.loads(simkit("explain recapture --format json"))["parameters"]]
+    assert tuple(names[: len(sk.Recapture.positional)]) == sk.Recapture.positional
 
 
 @pytest.mark.parametrize("name", MODEL_NAMES)
@@ -117,6 +141,14 @@ def test_explain_names_every_parameter_reading_and_measure(simkit, name):
         ("run war --method exact", "--method simulate"),
         ("run missing.py:Heist", "Cannot read the model file"),
         ("narrate takeover lv=5..6", "one value for lv"),
+        ("rn takeover", "Did you mean 'run'"),
+        ("takeover lv=20", "simkit run takeover"),
+        ("run", "simkit run --help"),
+        ("run takeover --trails 5", "Did you mean '--trials'"),
+        ("run takeover --lv 20", "no dashes"),
+        ("run takeover --trials", "requires an argument"),
+        ("run takeover --format jsn", "Did you mean 'json'"),
+        ("check --workers many", "whole number"),
         ("view lines takeover", "needs its sweep"),
         ("view fan takeover lv=5,6", "one value for lv"),
         ("view fan takeover --with mesure=days", "Did you mean 'measure'"),

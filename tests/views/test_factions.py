@@ -78,3 +78,6 @@ def test_a_wall_helps_only_where_there_is_fighting():
 def test_optional_rules_leave_out_those_in_force():
     assert "falls most with" in (finding := factions.optional_rules(WAR.replace(stances=True), **QUICK)).verdict
     assert "fled=neutral" in finding.notes[0] and "stances=true" not in set(finding.table["rule"])
+    origins = finding.table.set_index("rule")["origin"]
+    assert (origins["fled=neutral"], origins["loss=capped"]) == ("text", "ours")
+    assert " points (" in finding.readable().records()[0]["change"]

@@ -83,6 +83,35 @@ def test_a_point_where_the_condition_never_holds_is_noted():
     assert "months_held=4" in finding.notes[0]
 
 
+def test_a_sweep_splits_a_duration_by_outcome():
+    model = sk.Takeover(attacker_pool=8)
+    finding = views.lines(model, {"months_held": [0, 4, 5]}, "days")
+    days = finding.table.set_index(["measure", "months_held"])["mean"]
+    for outcome in ("taken", "not taken"):
+        assert days[f"days if {outcome}", 0] == pytest.approx(sk.solve(model).given(outcome).mean("days"))
+    assert np.isnan(days["days if taken", 4]) and days["days if not taken", 4] == 0
+    assert finding.verdict.startswith("Days when the attacker takes the territory") and len(drawn(finding).lines) == 2
+    assert sum("bank has already won" in note for note in finding.notes) == 1
+    assert set(views.lines(model, {"months_held": [4, 5]}, "days").table["measure"]) == {"days if not taken"}
+
+
+def test_swept_readings_are_explained_and_called_ours():
+    assert (
+        "side=also (our reading). Which side wins: tails too." in views.bars(Coin(), {"side": ["heads", "also"]}).notes
+    )
+
+
+def test_a_long_table_is_shown_as_a_grid():
+    table, key = views.lines(Coin(), {"idle": range(1, 11), "heads": [0.2, 0.7]}).condensed()
+    assert table.columns == ["idle", "heads=0.2", "heads=0.7"] and table.rows[9] == [10, "20.0%", "70.0%"]
+    assert key == "In each cell: won (chance). These figures are exact."
+
+
+def test_the_start_of_a_sampled_curve_is_not_in_doubt():
+    table = views.fan(Race(), "square", method="simulate", trials=200).table
+    assert (table["low"] < table["high"]).tolist()[:2] == [False, True]
+
+
 def test_axes_are_in_game_units():
     ax = drawn(views.heat_map(sk.Takeover(), {"lv": [5, 10], "attacker_pool": [4, 8]}))
     assert (ax.get_xlabel(), ax.get_ylabel(), len(ax.texts)) == ("LV", "Attacker pool (dice)", 4)
@@ -91,7 +120,7 @@ def test_axes_are_in_game_units():
 def test_measures_of_a_kind_share_a_chart_and_others_get_panels():
     assert len(drawn(views.lines(Race(), {"goal": [8, 12]}, ["arrived", "turns < 4"])).lines) == 2
     assert (
-        sum(ax.has_data() for ax in drawn(views.lines(Race(), {"goal": [8, 12]}, ["arrived", "turns"])).figure.axes)
+        sum(ax.has_data() for ax in drawn(views.lines(Race(), {"goal": [8, 12]}, ["arrived", "square"])).figure.axes)
         == 2
     )
 
@@ -118,7 +147,7 @@ def test_durations_and_summary_split_by_outcome():
 
 def test_distribution():
     table = views.distribution(sk.Pool(1)).table
-    assert table[["value", "mean"]].values.tolist()[:2] == [["0", pytest.approx(0.7)], ["1", pytest.approx(0.27)]]
+    assert table[["successes", "mean"]].values.tolist()[:2] == [["0", pytest.approx(0.7)], ["1", pytest.approx(0.27)]]
 
 
 def test_survival_keeps_those_that_never_arrive():
@@ -126,6 +155,7 @@ def test_survival_keeps_those_that_never_arrive():
     for time, waiting in finding.table[["time", "mean"]].itertuples(index=False):
         assert waiting == pytest.approx(sum(c for (a, t, *_), c in race_by_hand().items() if not a or t > time))
     assert "never in" in finding.verdict
+    assert "not by month 8 in" in views.survival(sk.Lodge(months=8), trials=200, method="simulate").verdict
 
 
 def test_survival_follows_a_yes_no_for_each_point():

@@ -94,7 +94,7 @@ def test_bad_requests_are_explained():
         lodges.lodge_builds(SHORT, "months_to_veteran", alternatives=ALTERNATIVES, trials=50)
     with pytest.raises(sk.InputError, match="is text"):
         lodges.lodge_builds(SHORT, ["rank", "xp"])
-    with pytest.raises(sk.InputError, match="view of a Lodge"):
+    with pytest.raises(sk.InputError, match="needs a Lodge"):
         lodges.lodge_wall(sk.Trait())
     with pytest.raises(sk.InputError, match="Legendary lodge has none"):
         lodges.lodge_gate(sk.Lodge(rank=4))

@@ -79,8 +79,10 @@ def test_members_without_room_are_named():
 
 
 def test_the_payment_table():
-    table = views.payment_table(sk.Requisition(42, in_town=True, ruled=2)).table
-    best = table.set_index(["influence", "availability"]).sort_index().best
+    finding = views.payment_table(sk.Requisition(42, in_town=True, ruled=2))
+    assert "roll for abundant to common goods and levy for average to unique goods" in finding.verdict
+    table = finding.table
+    best = {(row.influence, row.availability): row.best for row in table.itertuples()}
     assert [best[41, "rare"], best[42, "rare"], best[42, "common"]] == ["roll", "levy", "roll"]
     risks = table[table.chance_that == "a sacrifice loses a town"]
     assert risks["mean"].tolist() == pytest.approx([1, 0.8, 0.6, 0.4, 0.2, 0, 0, 0, 0, 0])

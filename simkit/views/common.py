@@ -1,0 +1,54 @@
+"""What the views share: checking their model, and moving figures in and out of tables."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from simkit.batch.options import checked_model
+from simkit.batch.result import Result
+from simkit.errors import InputError
+from simkit.model import Model
+from simkit.stats.estimate import Estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+M = TypeVar("M", bound=Model)
+FIGURES = ["mean", "low", "high"]
+
+
+def model_for(view: str, model: Any, *kinds: type[M]) -> M:
+    checked = checked_model(model)
+    if not isinstance(checked, kinds):
+        wanted = " or a ".join(kind.__name__ for kind in kinds)
+        raise InputError(f"{view} needs a {wanted}, not {checked!r}. Give it one, such as sk.{kinds[0].__name__}().")
+    return checked
+
+
+def cells(figure: Estimate, name: str = "mean") -> dict[str, float]:
+    """A figure and its interval as a table's cells: `mean`, `low` and `high`, or X, X_low and X_high."""
+    low, high = ("low", "high") if name == "mean" else (f"{name}_low", f"{name}_high")
+    return {name: figure.value, low: figure.low, high: figure.high}
+
+
+def estimate(row: Any, is_chance: bool = False) -> Estimate:
+    return Estimate(row["mean"], row["low"], row["high"], is_chance)
+
+
+def negated(figure: Estimate) -> Estimate:
+    return Estimate(0 - figure, 0 - figure.high, 0 - figure.low)  # a plain minus would make -0.0
+
+
+def as_figures(table: "pd.DataFrame", name: str) -> "pd.DataFrame":
+    """The table with these `cells` as the ones that charts draw."""
+    return table.assign(mean=table[name], low=table[f"{name}_low"], high=table[f"{name}_high"])
+
+
+def by_turn(result: Result, label: str, measures: Mapping[str, str]) -> "pd.DataFrame":
+    """The curves of these measures end to end, each under its title in the column `label`."""
+    import pandas as pd
+
+    curves, turn = result.curves(list(measures.values())), result.model.turn_name
+    table = pd.concat({title: curves[text] for title, text in measures.items()}, names=[label, turn]).reset_index()
+    for end in ("low", "high"):  # no die has been rolled at the start, so there is no doubt
+        table[end] = table[end].mask(table[turn] == 0, table["mean"])
+    return table
