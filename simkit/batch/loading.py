@@ -1,5 +1,6 @@
 """Models by name: a bundled one such as `takeover`, or a designer's own such as `my_game.py:Heist`."""
 
+import os
 import re
 import sys
 import traceback
@@ -33,17 +34,21 @@ _executed: dict[str, str] = {}
 _loads: list[str] = []
 
 
-def model_file(name: str) -> str | None:
-    """The path in `my_game.py:Heist`; None for a bundled model."""
-    return match["path"] if (match := _FILE.fullmatch(name.strip())) else None
-
-
 def load_model(name: str, folder: str | PathLike[str] = "") -> type[Model]:
     """The model's class. A file is found from `folder` and executed; with one model in it, `:Name` is optional."""
     if not (match := _FILE.fullmatch(name.strip())):
         if ":" in name:
             raise InputError(f"Cannot read the model {name!r}. Name your own by its Python file: my_game.py:Heist.")
-        return model_class(name.strip())
+        if name.casefold().endswith(".toml"):
+            raise InputError(
+                f"{name} is not a model. An experiment goes to `simkit report`, and a map to `simkit run war map=FILE`."
+            )
+        try:
+            return model_class(name.strip())
+        except InputError:
+            if os.path.isfile(Path(folder, f"{name}.py")):
+                raise InputError(f"Unknown model {name!r}. Name your own by its whole file name: {name}.py") from None
+            raise
     path = Path(folder, Path(match["path"]).expanduser())
     module = _execute(path)
     kinds = {

@@ -14,6 +14,7 @@ from simkit.model import Model, Parameter
 _NUMBER = r"[-+]?(?:\d{1,30}(?:\.\d{1,30})?|\.\d{1,30})"
 _RANGE = re.compile(rf"({_NUMBER})\s*\.\.(?!\.)\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?")
 _BROKEN_RANGE = re.compile(r"[-+\d.:\s]*\.\.[-+\d.:\s]*")
+_DASHED_RANGE = re.compile(r"([\d.]+)[-:]([\d.]+)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})*,0\d\d(,\d{3})*")
 _TOKEN = re.compile(r""""[^"]*"|.""", re.DOTALL)
 _YES_NO = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
@@ -100,6 +101,8 @@ def named(words: Iterable[str]) -> dict[str, str]:
         name, equals, text = (part.strip() for part in word.partition("="))
         if not (name and equals and text):
             raise InputError(f"Cannot read {word!r}. Write a setting as name=value with no spaces, as in lv=20.")
+        if text.count("[") > text.count("]") and text.endswith(","):
+            raise InputError(f"A space cuts {word!r} short. Write a list without spaces, as in {name}=[8,6].")
         if name in found:
             raise InputError(f"{name} was given twice. Give it once; to try both, write {name}={found[name]},{text}.")
         found[name] = text
@@ -113,6 +116,8 @@ def settings(kind: type[Model], words: Iterable[str]) -> tuple[dict[str, Any], d
         parameter = kind._declared.get(name)
         if parameter and parameter.is_file and "," in text and Path(text).is_file():
             fixed[name] = text
+        elif parameter and parameter.kind in ("int", "float") and (ends := _DASHED_RANGE.fullmatch(text)):
+            raise InputError(f"Cannot read {name}={text}. Write a range with two dots: {name}={ends[1]}..{ends[2]}")
         elif is_sweep(text):
             grid[name] = values(text, parameter)
         else:

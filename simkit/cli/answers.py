@@ -1,6 +1,7 @@
 """The commands that play a model: `run`, `narrate` and `view`."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -26,6 +27,7 @@ from simkit.cli.shared import (
     write_chart,
 )
 from simkit.errors import InputError, unknown
+from simkit.games import MODEL_NAMES
 from simkit.model import UNFINISHED, Model
 from simkit.stats.question import Question
 from simkit.tables import Table, printable
@@ -127,6 +129,16 @@ def narrate(
     print(printable(story, lines=True))
 
 
+def _view(name: str) -> Callable[..., Any]:
+    from simkit.analysis import ANALYSES
+
+    if name.replace("-", "_") in ANALYSES:
+        raise InputError(f"{name} is a command of its own. Try: simkit {name.replace('_', '-')} MODEL")
+    if name.casefold() in map(str.casefold, MODEL_NAMES):
+        raise InputError(f"{name} is a model, and the view comes first. Try: simkit view summary {name}")
+    return sk.views.find(name)
+
+
 def view(
     name: Annotated[str, typer.Argument(metavar="VIEW", help="One of `simkit views`.")],
     model: ModelName,
@@ -142,7 +154,7 @@ def view(
     **options: Any,
 ) -> None:
     """Show a view of a model: a verdict, its table and, with --plot, its chart."""
-    function, (chosen, grid) = sk.views.find(name), swept_model(model, settings)
+    function, (chosen, grid) = _view(name), swept_model(model, settings)
     takes = sk.views.arguments(function)
     arguments = {
         key: spelling.values(text) if spelling.is_sweep(text) else spelling.value(text)

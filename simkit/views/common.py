@@ -24,6 +24,12 @@ def model_for(view: str, model: Any, *kinds: type[M]) -> M:
     return checked
 
 
+def one_name(measure: Any) -> str:
+    if not isinstance(measure, str):
+        raise InputError(f"This view shows one measure at a time, not {measure!r}. Name one.")
+    return measure
+
+
 def cells(figure: Estimate, name: str = "mean") -> dict[str, float]:
     """A figure and its interval as a table's cells: `mean`, `low` and `high`, or X, X_low and X_high."""
     low, high = ("low", "high") if name == "mean" else (f"{name}_low", f"{name}_high")

@@ -16,7 +16,7 @@ from simkit.errors import InputError
 from simkit.games.factions import Clash, War
 from simkit.games.factions.values import Names
 from simkit.stats.estimate import Estimate
-from simkit.views.common import as_figures, cells, estimate, model_for
+from simkit.views.common import as_figures, cells, estimate, model_for, one_name
 from simkit.views.factions_common import foremost, table_of, war_for, with_figures
 from simkit.views.finding import Finding
 
@@ -170,7 +170,7 @@ def wall_worth(
     war = war.replace({f"nodes.{site.name}.defences.{side}": 0 for side in site.links})
     walls = sorted(grid_axes(war, {path: heights})[path])
     walled = [war.replace({f"nodes.{site.name}.defences.{side}": wall for side in site.links}) for wall in walls]
-    found = dict(zip(walls, differences(war, walled, measure, Options.of(**options)), strict=True))
+    found = dict(zip(walls, differences(war, walled, one_name(measure), Options.of(**options)), strict=True))
     highest = found[walls[-1]]
     what = subject(measure, war.measures(), highest.base.is_chance)
     effect = "moves" if highest.clear else "cannot be seen to move"
@@ -200,7 +200,9 @@ def optional_rules(model: War, measure: str = "decided", **options: Any) -> Find
         }
         variants[f"defence +{_WALL} on every side"] = war.replace(raised)
     variants = {name: variant for name, variant in variants.items() if variant != war}
-    found = dict(zip(variants, differences(war, list(variants.values()), measure, Options.of(**options)), strict=True))
+    found = dict(
+        zip(variants, differences(war, list(variants.values()), one_name(measure), Options.of(**options)), strict=True)
+    )
     found = dict(sorted(found.items(), key=lambda item: round(item[1].change.value, 10)))
     first = next(iter(found.values()))
     what = subject(measure, war.measures(), first.base.is_chance)

@@ -10,7 +10,7 @@ from simkit.batch.spread import draw_spread, endings, spread_table
 from simkit.batch.wording import capital, clause, how_often, meaning, when
 from simkit.errors import InputError
 from simkit.model import Model
-from simkit.views.common import cells
+from simkit.views.common import cells, one_name
 from simkit.views.finding import Finding
 
 if TYPE_CHECKING:
@@ -39,9 +39,9 @@ def _result(model: Model, given: str | None, options: dict[str, Any]) -> Result:
 
 def one_measure(result: Result, measure: str | None) -> str:
     """The measure asked for, or else the first that is a number."""
-    if measure and not isinstance(measure, str):
-        raise InputError(f"This view shows one measure at a time, not {measure!r}. Name one.")
-    return measure or next((name for name in result.measures if name not in result.yes_no), next(iter(result.measures)))
+    if measure:
+        return one_name(measure)
+    return next((name for name in result.measures if name not in result.yes_no), next(iter(result.measures)))
 
 
 def summary(model: Model, measures: Measures = None, given: str | None = None, **options: Any) -> Finding:

@@ -18,7 +18,7 @@ from simkit.games.lodges.edges import EDGES
 from simkit.games.lodges.hindrances import ANY_HINDRANCE
 from simkit.games.lodges.names import ATTRIBUTES
 from simkit.stats.estimate import Estimate
-from simkit.views.common import as_figures, cells, model_for
+from simkit.views.common import as_figures, cells, model_for, one_name
 from simkit.views.finding import Finding
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def lodge_builds(
     """
     import pandas as pd
 
-    lodge = model_for("lodge_builds", model, Lodge)
+    lodge, measure = model_for("lodge_builds", model, Lodge), one_name(measure)
     if options.get("trials") is None and options.get("precision") is None:
         options["trials"] = _TRIALS
     checked = Options.of(**options)
@@ -106,7 +106,7 @@ def lodge_builds(
 
 
 def _is_unwanted(lodge: Lodge, measure: str) -> bool:
-    return isinstance(measure, str) and measure in lodge.measures() and measure.startswith(_UNWANTED)
+    return measure in lodge.measures() and measure.startswith(_UNWANTED)
 
 
 def _checked(alternatives: Any) -> dict[str, Settings]:

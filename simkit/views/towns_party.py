@@ -12,7 +12,7 @@ from simkit.games.towns import Realm
 from simkit.games.towns.influence import towns_in_words
 from simkit.games.towns.party import PRIORITIES
 from simkit.stats.estimate import Estimate
-from simkit.views.common import cells, model_for, negated
+from simkit.views.common import cells, model_for, negated, one_name
 from simkit.views.finding import Finding
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def _ranked(
     import pandas as pd
 
     checked, models = Options.of(**options), list(choices.values())
-    found = differences(models[0], models, measure, checked)
+    found = differences(models[0], models, one_name(measure), checked)
     if best := max(range(len(models)), key=lambda index: found[index].change.value):
         found = differences(models[best], models, measure, checked)
     ranked = sorted(zip(choices, found, strict=True), key=lambda pair: -pair[1].change.value)

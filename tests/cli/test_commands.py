@@ -149,6 +149,11 @@ def test_explain_names_every_parameter_reading_and_measure(simkit, name):
         ("run takeover --trials", "requires an argument"),
         ("run takeover --format jsn", "Did you mean 'json'"),
         ("check --workers many", "whole number"),
+        ("run takeover lv=5-40", "lv=5..40"),
+        ("run lodge fighting_helpers=[8, 6]", "without spaces"),
+        ("run dungeon.toml", "map=FILE"),
+        ("view takeover lines", "the view comes first"),
+        ("view tune claim", "simkit tune MODEL"),
         ("view lines takeover", "needs its sweep"),
         ("view fan takeover lv=5,6", "one value for lv"),
         ("view fan takeover --with mesure=days", "Did you mean 'measure'"),
@@ -164,6 +169,7 @@ def test_only_the_named_model_file_runs(simkit, tmp_path):
     for name in ("my game.py", "my game.py:Heist", "./my game.py:heist"):
         assert "The thief gets away 66.7% of the time" in simkit("run", name, "guards=2")
     assert "Did you mean 'Heist'" in simkit("run", "my game.py:Hiest", code=2)
+    assert "whole file name: my game.py" in simkit("run", "my game", code=2)
     assert "The attacker" in simkit("run takeover")
 
 

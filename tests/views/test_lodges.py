@@ -92,7 +92,7 @@ def test_choices_that_change_no_roll_share_first_place():
 def test_bad_requests_are_explained():
     with pytest.raises(sk.InputError, match="months_to_veteran <= 7"):
         lodges.lodge_builds(SHORT, "months_to_veteran", alternatives=ALTERNATIVES, trials=50)
-    with pytest.raises(sk.InputError, match="is text"):
+    with pytest.raises(sk.InputError, match="one measure at a time"):
         lodges.lodge_builds(SHORT, ["rank", "xp"])
     with pytest.raises(sk.InputError, match="needs a Lodge"):
         lodges.lodge_wall(sk.Trait())
