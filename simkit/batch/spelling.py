@@ -14,7 +14,7 @@ from simkit.model import Model, Parameter
 _NUMBER = r"[-+]?(?:\d{1,30}(?:\.\d{1,30})?|\.\d{1,30})"
 _RANGE = re.compile(rf"({_NUMBER})\s*\.\.(?!\.)\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?")
 _BROKEN_RANGE = re.compile(r"[-+\d.:\s]*\.\.[-+\d.:\s]*")
-_DASHED_RANGE = re.compile(r"([\d.]+)[-:]([\d.]+)")
+_DASHED_RANGE = re.compile(r"(\d+)[-:](\d+)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})*,0\d\d(,\d{3})*")
 _TOKEN = re.compile(r""""[^"]*"|.""", re.DOTALL)
 _YES_NO = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
