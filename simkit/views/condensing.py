@@ -31,7 +31,8 @@ def condensed(table: Table, heading: str, width: int) -> tuple[Table, str]:
         for name in sorted(table.columns[:-1], key=lambda name: (_is_numeric(table, name), len(_cells(table, name)))):
             heads = [f"{name}={cell}" if _is_numeric(table, name) else cell for cell in _column(table, name)]
             if len(set(heads)) > 1 and _fits(wide := _spread(table, [name], heads), table, width):
-                return wide, f"In each cell: {table.columns[-1]}. {method}".strip()
+                key = "" if table.columns[-1] == "chance" else f"In each cell: {table.columns[-1]}."
+                return wide, f"{key} {method}".strip()
     return table, method
 
 
