@@ -7,15 +7,10 @@ from typing import Any
 import numpy as np
 
 from simkit.dice import chance
+from simkit.games.territory.challenge import Challenge, challenge
 from simkit.games.territory.sides import MOST_MONTHS, Sides
-from simkit.games.territory.takeover import Takeover
 from simkit.games.territory.words import amount
-from simkit.model import Measure, Roll, State, param, subgame
-
-
-@subgame("taken")
-def challenge(takeover: Takeover, months_held: Any) -> Takeover:
-    return takeover.with_rows(months_held=months_held)
+from simkit.model import Measure, Roll, State, param
 
 
 class Tenure(Sides):
@@ -31,8 +26,8 @@ class Tenure(Sides):
     months: int = param(24, "Months to follow the holder", 1, MOST_MONTHS, usual=(1, 60))
 
     @cached_property
-    def _takeover(self) -> Takeover:
-        return Takeover(**{name: getattr(self, name) for name in Sides._declared})
+    def _takeover(self) -> Challenge:
+        return Challenge(**{name: getattr(self, name) for name in Sides._declared})
 
     @cached_property
     def _bank_full_at(self) -> int:
@@ -48,7 +43,8 @@ class Tenure(Sides):
 
     def turn(self, s: State, roll: Roll) -> None:
         challenged = roll("challenger", chance(self.challenge_chance))
-        takeover = challenge(self._takeover, np.minimum(s.months_held, self._bank_full_at))
+        last = min(self.months_held + self.months - 1, self._bank_full_at)
+        takeover = challenge(self._takeover, np.minimum(s.months_held, last), last)
         s.held = roll("takeover", takeover, when=challenged) == 0
         s.months_held += s.held
 

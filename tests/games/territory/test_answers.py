@@ -88,6 +88,24 @@ def test_tenure_is_a_product_of_takeovers(bank):
     assert_within_error(sk.simulate(model, 20_000, workers=1).mean("held"), held)
 
 
+@pytest.mark.parametrize(
+    "rulings",
+    [
+        {},
+        {"clout_refresh": "each_roll", "rote": True},
+        {"coin_use": "every_roll", "again": 8},
+        {"clout_refresh": "each_roll", "coin_use": "every_roll"},
+        {"attacker_spread": "rolls 3-4", "defender_spread": "last stand"},
+        {"roll_limit": "attacker_pool"},
+        {"ties": "defender"},
+    ],
+)
+def test_a_challenge_has_the_odds_of_its_takeover_however_ties_are_rolled(rulings):
+    sides = {"lv": 15, "attacker_pool": 4, "months_held": 1, "attacker_clout": 3, "defender_coins": 1, **rulings}
+    (taken,) = means(sk.Takeover(**sides), "taken")
+    assert means(sk.Tenure(**sides, challenge_chance=1, months=1), "held") == approx((1 - taken,), abs=1e-9)
+
+
 def test_an_undefended_tenure_falls_to_claims():
     model = sk.Tenure(lv=10, defended=False, challenge_chance=0.5, months=3)
     assert means(model, "held") == approx(((1 - 0.5 * oracles.claim(10, 6)[0]) ** 3,))
