@@ -13,6 +13,7 @@ BLANK, CLUB, HEART, JOKER = range(4)
 SUIT = 13
 ROLLS = "rolls"
 """The label of the fights, and of a whole month rolled as one die, so that either way has the same luck."""
+_NO_CARDS_YET = dict.fromkeys(("fought", "clubs", "hearts", "jokers", "hand_clubs"), 0)
 _CARDS = ("no Club or Heart", "Club", "Heart", "Joker")
 
 
@@ -27,6 +28,11 @@ class FightRules(NamedTuple):
     def sure_modifier(self) -> int:
         """From this modifier up, a Heart always succeeds and every further `raise_step` is one more raise."""
         return self.reading.target - 1 + max(0, self.club_penalty - self.reading.raise_step)
+
+    def work(self) -> float:
+        """Roughly what it takes to work out a month's fights beforehand, as a multiple of the default rules' cost."""
+        cards = (self.fights / 5) ** 3 * (2 if self.clubs_first else 1) * (2 if self.joker_bonus else 1)
+        return cards * (4 / self.reading.raise_step) ** 2 * (4 if self.reading.double_ones_fail else 1)
 
 
 @family
@@ -64,7 +70,7 @@ def _armory_share(s: State, club: Array, armory: Any, rules: FightRules) -> Arra
     return offset + armory // rules.fights + (s.fought < armory % rules.fights)
 
 
-@series("total", "treasures", fought=0, clubs=0, hearts=0, jokers=0, hand_clubs=0)
+@series("total", "treasures", **_NO_CARDS_YET)
 def fights(s: State, roll: Roll, die: Any, modifier: Any, armory: Any, rules: FightRules) -> tuple[Array, Array]:
     """One fight: a Club is a complication, and a success on a Heart finds treasure."""
     card = _drawn_card(s, roll, rules)
@@ -92,6 +98,14 @@ def fight_the_month(roll: Roll, die: Any, modifier: Array, armory: Any, rules: F
         sure_raises = np.maximum(modifier - rules.sure_modifier(), 0) // rules.reading.raise_step
     rolled = roll(ROLLS, fights(rules.fights, die, modifier - rules.reading.raise_step * sure_raises, armory, rules))
     return rolled.total + rules.fights * sure_raises, rolled.treasures
+
+
+def fight_one_by_one(roll: Roll, die: Any, modifier: Array, armory: Any, rules: FightRules) -> tuple[Array, Array]:
+    """As `fight_the_month`, with nothing worked out beforehand. It is slower by the trial, and cannot be solved."""
+    hand = State({name: np.full_like(modifier, start) for name, start in _NO_CARDS_YET.items()})
+    each = [fights.rule(hand, roll, die, modifier, armory, rules) for _ in range(rules.fights)]
+    total, treasures = np.sum(each, axis=0, dtype=modifier.dtype)
+    return total, treasures
 
 
 def note_modifiers(roll: Roll, what: str, causes: dict[str, Any]) -> None:

@@ -22,7 +22,8 @@ from simkit.games.lodges.sheet import Sheet
 from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally, param, ruling
 
 MOST_MONTHS = 12_000
-_LARGEST_TABULATED_RESERVE = 5
+_MOST_TABULATED_WAYS = 5
+_MOST_FIGHT_WORK, _MONTHS_TO_MEET_MOST = 64, 8
 _QUICK_TO_SOLVE, _TOO_LONG_TO_SOLVE = 3, 240
 
 
@@ -208,11 +209,17 @@ class Lodge(Outcomes):
 
     @cached_property
     def _month(self) -> Month | None:
-        """The month as one die, unless savings or projects would give that die too many faces."""
+        """The month as one die, unless savings, projects or help would make such dice too costly."""
         uses = (self.income_to,) if isinstance(self.income_to, str) else self.income_to
         all_to_fight = self.research_to == "fighting" and not callable(uses) and "treasury" not in uses
         as_written = type(self) is Lodge  # a subclass may have house-ruled a phase
-        return month_of(self) if all_to_fight and as_written and self.reserve <= _LARGEST_TABULATED_RESERVE else None
+        ways = self._least_purse * (1 + self.help_cap if self.fighting_helpers else 1)
+        small = ways <= _MOST_TABULATED_WAYS and not self._fights_one_by_one()
+        return month_of(self) if all_to_fight and as_written and small else None
+
+    def _fights_one_by_one(self) -> bool:
+        """Whether it costs too much to work out beforehand each kind of month that the campaign will meet."""
+        return min(self.months, _MONTHS_TO_MEET_MOST) * self._fight_rules().work() > _MOST_FIGHT_WORK
 
     def done(self, s: State) -> Any:
         return self.overrun_at is not None and s.threat >= self.overrun_at
@@ -234,7 +241,9 @@ class Lodge(Outcomes):
         return max(fixed) + self.months * max(monthly, self.expenses + self.wages) + room
 
     def solve_effort(self) -> Effort:
-        return "try" if self.months <= _QUICK_TO_SOLVE else "slow" if self.months < _TOO_LONG_TO_SOLVE else "never"
+        if self.months >= _TOO_LONG_TO_SOLVE or self._fights_one_by_one():
+            return "never"
+        return "try" if self.months <= _QUICK_TO_SOLVE else "slow"
 
     def measures(self) -> Mapping[str, Measure]:
         return lodge_measures(self)

@@ -11,7 +11,7 @@ from simkit.dice import Die, family
 from simkit.dice.savage import Reading, successes
 from simkit.games.lodges.advances import Advancement, Standing
 from simkit.games.lodges.choices import INCOME_USES, PROJECTS, RESEARCH_USES, Policy, asked, dealt, use_or_split
-from simkit.games.lodges.fighting import FightRules, fight_the_month, note_modifiers
+from simkit.games.lodges.fighting import FightRules, fight_one_by_one, fight_the_month, note_modifiers
 from simkit.games.lodges.names import die_size, listed
 from simkit.model import Array, Measure, Phase, Roll, State, Tally, param, ruling, subgame
 
@@ -133,7 +133,8 @@ class MonthRules(Advancement):
         note_modifiers(roll, "every fight", causes)
         die = self.looked_up(s, lambda now: now.fighting)
         armory = self.looked_up(s, lambda now: now.edges.count("armory") * self.armory_points)
-        total, treasures = fight_the_month(roll, die, reduce(add, causes.values()), armory, self._fight_rules())
+        fight = fight_one_by_one if self._fights_one_by_one() else fight_the_month
+        total, treasures = fight(roll, die, reduce(add, causes.values()), armory, self._fight_rules())
         s.bonus, s.is_broke, s.home = 0, False, True
         result = np.maximum(total - self.success_at, 0) // self.reward_step
         for least in (self.poor_at, self.standstill_at, self.success_at):
@@ -155,6 +156,9 @@ class MonthRules(Advancement):
     def _fight_rules(self) -> FightRules:
         reading, clubs_first = self.reading(self.wild_die), self.armory_use == "after_cards"
         return FightRules(reading, self.fights, self.jokers, self.club_penalty, self.joker_bonus, clubs_first)
+
+    def _fights_one_by_one(self) -> bool:
+        return False
 
     def _attribute_roll(self, phase: str, s: State, roll: Roll, causes: dict[str, Any]) -> Array:
         causes = causes | {"Hindrances": self.looked_up(s, lambda now: now.hindered(phase))}

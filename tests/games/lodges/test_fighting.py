@@ -110,3 +110,24 @@ def test_a_subclass_can_house_rule_a_phase():
             s.bonus += 2
 
     assert sk.solve(Inspired(1)).mean("xp") == pytest.approx(sk.solve(sk.Lodge(1, dod=-2)).mean("xp"))
+
+
+class OneByOne(sk.Lodge):
+    def _fights_one_by_one(self):
+        return True
+
+
+@pytest.mark.parametrize("rulings", [{}, {"armory_use": "after_cards", "joker_bonus": 2, "double_ones": "fail"}])
+def test_fights_rolled_one_by_one_have_the_odds_of_the_month_as_one_die(rulings):
+    settings = {"months": 1, "dod": 1, "edges": ["armory"], **rulings}
+    exact, sampled = sk.solve(sk.Lodge(**settings)), sk.simulate(OneByOne(**settings), trials=40_000)
+    for measure in ("xp", "threat", "treasures", "disasters"):
+        assert_within_error(sampled.mean(measure), exact.mean(measure))
+
+
+@pytest.mark.parametrize("months", [1, 60])
+def test_the_costliest_rulings_are_simulated_and_narrated(months):
+    lodge = sk.Lodge(months, fights=8, raise_step=3, double_ones="fail", armory_use="after_cards", joker_bonus=2)
+    with pytest.raises(sk.TooLarge, match="Simulate it"):
+        sk.solve(lodge)
+    assert sk.narrate(lodge).measures["xp"] == sk.run(lodge, trials=1).mean("xp").value
