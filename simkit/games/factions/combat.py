@@ -56,6 +56,10 @@ class Combat(Model):
     )
 
     def check_strength(self, name: str, strength: int) -> None:
+        if self.least_strength > self.strength_cap:
+            raise InputError(
+                f"least_strength={self.least_strength} is above strength_cap={self.strength_cap}. Lower it."
+            )
         if not self.least_strength <= strength <= self.strength_cap:
             limit = "least_strength" if strength < self.least_strength else "strength_cap"
             raise InputError(

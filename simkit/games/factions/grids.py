@@ -3,7 +3,7 @@
 from typing import Any
 
 from simkit.errors import InputError, unknown
-from simkit.games.factions.values import MOST_NODES, declared, folded, keyed, table
+from simkit.games.factions.values import MOST_NODES, Names, declared, folded, keyed, owner_of, table
 
 GAP = "#"
 # Steps to the neighbours that come later, as (down, across); across counts half cells.
@@ -13,7 +13,7 @@ _EXAMPLE = '[grid] with shape = "hex", rows = ["A A .", ". B B"] and a [grid.key
 _KEY_EXAMPLE = 'A = { owner = "Bandits", resources = 3 }.'
 
 
-def grid_nodes(grid: Any) -> tuple[str, dict[str, dict[str, Any]]]:
+def grid_nodes(grid: Any, find_owner: Names) -> tuple[str, dict[str, dict[str, Any]]]:
     """The grid's shape and its node tables. Cells are named as in a spreadsheet: B3 is second in the third row."""
     grid = keyed(grid, "grid", ("shape", "rows", "key"), _EXAMPLE)
     if missing := [key for key in ("shape", "rows", "key") if key not in grid]:
@@ -31,6 +31,8 @@ def grid_nodes(grid: Any) -> tuple[str, dict[str, dict[str, Any]]]:
         if "resources" not in cell:
             raise InputError(f"grid.key.{symbol} has no resources. Write it like {_KEY_EXAMPLE}")
         declared("resources", f"grid.key.{symbol}.resources").checked(cell["resources"])
+        declared("defences", f"grid.key.{symbol}.defence").checked(cell.get("defence", 0))
+        owner_of(cell, f"grid.key.{symbol}", find_owner)
 
     nodes: dict[str, dict[str, Any]] = {}
     places = {}

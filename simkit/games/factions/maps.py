@@ -10,7 +10,6 @@ from typing import Any
 
 from simkit.errors import InputError, unknown
 from simkit.files import read_toml
-from simkit.games.factions.grids import grid_nodes
 from simkit.games.factions.reading import Faction, Node, read_tables
 from simkit.games.factions.values import folded, keyed
 
@@ -39,12 +38,11 @@ class Map:
         name: str = "",
     ) -> None:
         try:
-            shape, cells = ("", {}) if grid is None else grid_nodes(grid)
-            content = read_tables(factions, {} if nodes is None else nodes, cells)
+            sides, land, shape = read_tables(factions, {} if nodes is None else nodes, grid)
         except InputError as error:
             raise InputError(f"{name or 'The map'}: {error}") from None
-        name = name or f"map-{blake2b(repr(content).encode(), digest_size=4).hexdigest()}"
-        vars(self).update(factions=content[0], nodes=content[1], shape=shape, name=name)
+        name = name or f"map-{blake2b(repr((sides, land)).encode(), digest_size=4).hexdigest()}"
+        vars(self).update(factions=sides, nodes=land, shape=shape, name=name)
 
     @classmethod
     def load(cls, source: "Map | str | PathLike[str] | Mapping[str, Any]") -> "Map":

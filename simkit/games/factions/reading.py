@@ -6,6 +6,7 @@ from math import isfinite
 from typing import Any
 
 from simkit.errors import InputError
+from simkit.games.factions.grids import grid_nodes
 from simkit.games.factions.values import (
     MONSTER_KEYS,
     MOST_FACTIONS,
@@ -17,6 +18,7 @@ from simkit.games.factions.values import (
     folded,
     keyed,
     named,
+    owner_of,
 )
 
 Pairs = tuple[tuple[str, int], ...]
@@ -54,8 +56,8 @@ class Node:
     at: tuple[float, float] | None
 
 
-def read_tables(factions: Any, nodes: Any, cells: Mapping[str, Any]) -> tuple[tuple[Faction, ...], tuple[Node, ...]]:
-    """`cells` are a grid's nodes, which entries of `nodes` add to or amend."""
+def read_tables(factions: Any, nodes: Any, grid: Any) -> tuple[tuple[Faction, ...], tuple[Node, ...], str]:
+    """The factions, the nodes and the grid's shape. Entries of `nodes` add to the grid's cells, or amend them."""
     factions, nodes = named(factions, "factions", _FACTION), named(nodes, "nodes", _NODE)
     if not 2 <= len(factions) <= MOST_FACTIONS:
         raise InputError(
@@ -65,6 +67,8 @@ def read_tables(factions: Any, nodes: Any, cells: Mapping[str, Any]) -> tuple[tu
         raise InputError(f"factions.{reserved[0]}: that word marks a node with no owner. Rename the faction.")
     if len(nodes) > MOST_NODES:
         raise InputError(f"nodes lists {len(nodes):,}, and the limit is {MOST_NODES:,}. Merge some.")
+    find_owner = Names("owner", [*factions, NEUTRAL])
+    shape, cells = ("", {}) if grid is None else grid_nodes(grid, find_owner)
     merged = dict(cells)
     for name, entry in nodes.items():
         name = name.upper() if name.upper() in cells else name
@@ -72,11 +76,11 @@ def read_tables(factions: Any, nodes: Any, cells: Mapping[str, Any]) -> tuple[tu
         merged[name] = cell | entry | {"links": [*cell.get("links", ()), *listed(entry.get("links", ()), name)]}
     if len(merged) > MOST_NODES:
         raise InputError(f"nodes and grid hold {len(merged):,} nodes, and the limit is {MOST_NODES:,}. Merge some.")
-    land = _nodes(named(merged, "nodes", _NODE), Names("owner", [*factions, NEUTRAL]))
+    land = _nodes(named(merged, "nodes", _NODE), find_owner)
     sides = _factions(factions, Names("node", merged))
     for faction in sides:
         _check_support(faction, land)
-    return sides, land
+    return sides, land, shape
 
 
 def listed(links: Any, name: str) -> list[Any]:
@@ -149,12 +153,10 @@ def _nodes(entries: Mapping[str, Mapping[str, Any]], find_owner: Names) -> tuple
             defences = (
                 dict.fromkeys(links[name], declared("defences", f"{path}.defence").checked(entry["defence"])) | defences
             )
-        typed = entry.get("owner", NEUTRAL)
-        owner = NEUTRAL if folded(typed) == "none" else find_owner(typed, f"{path}.owner")
         nodes.append(
             Node(
                 name,
-                None if owner == NEUTRAL else owner,
+                owner_of(entry, path, find_owner),
                 _required(entry, "resources", path),
                 tuple(sorted(links[name], key=folded)),
                 _in_order({side: defence for side, defence in defences.items() if defence}),

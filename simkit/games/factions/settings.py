@@ -14,6 +14,8 @@ from simkit.model import Parameter, param, ruling
 
 ACTIONS = ("Attack/Flee", "Threaten", "Converse", "Trade", "Hire/Ally")
 _NEED_NODES = ("loss", "capture_cost", "routed", "fled", "trade_bonus")
+_FOR_MONSTERS = (*MONSTER_KEYS, "hit_points", "strike_dice")
+_FOR_TRADE = ("trade_gain", "trade_cap")
 _UNSTATED = "for neutral ground and any faction that gives none"
 
 
@@ -177,6 +179,11 @@ class WarSettings(Combat):
             said.append("The map's stances count only with stances=true.")
         if not self.world.nodes:
             said += [f"Without nodes, {name} changes nothing." for name in _NEED_NODES if name in self.given()]
-        if self.combat != "monsters" and (idle := [p for p in self._changes() if p.endswith(MONSTER_KEYS)]):
+        if cut_off := [node.name for node in self.world.nodes if not node.links]:
+            said.append(f"{cut_off[0]} is linked to no other node, so nobody can reach it. Give it links.")
+        moved = [name for name, value in self.given().items() if value != self._defaults.get(name)]
+        if self.combat != "monsters" and (idle := [name for name in moved if name.endswith(_FOR_MONSTERS)]):
             said.append(f"{idle[0]} counts only with combat=monsters.")
+        if self.trade_bonus == "none" and (idle := [name for name in moved if name.endswith(_FOR_TRADE)]):
+            said.append(f"{idle[0]} counts only with trade_bonus=border or capital.")
         return said

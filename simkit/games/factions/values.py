@@ -80,6 +80,13 @@ class Names:
         return name
 
 
+def owner_of(node: Mapping[str, Any], path: str, find: Names) -> str | None:
+    """The faction that holds a node, or None for neutral ground."""
+    typed = node.get("owner", NEUTRAL)
+    owner = NEUTRAL if folded(typed) == "none" else find(typed, f"{path}.owner")
+    return None if owner == NEUTRAL else owner
+
+
 def table(value: Any, path: str, example: str) -> Mapping[Any, Any]:
     if not isinstance(value, Mapping):
         raise InputError(f"{path} needs a table, not {value!r:.60}. Write it like {example}")

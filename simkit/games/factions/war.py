@@ -9,7 +9,7 @@ import numpy as np
 from simkit.games.factions import telling
 from simkit.games.factions.board import Board
 from simkit.games.factions.conflict import ROUTS, field_of, play_pending
-from simkit.games.factions.diplomacy import in_stalemate, roll_actions
+from simkit.games.factions.diplomacy import bordering, in_stalemate, roll_actions
 from simkit.games.factions.land import Splits, resurvey, surveyed, surveyed_without_nodes
 from simkit.games.factions.lanes import counted, masked, narrowest, some
 from simkit.games.factions.measures import war_measures
@@ -130,10 +130,13 @@ class War(WarSettings):
         return war_measures(self.board)
 
     def remarks(self) -> Sequence[str]:
-        stuck = (
-            "Nobody can ever fight: all neighbours are firm friends, or equals who stand off (see the ruling equal)."
-        )
-        return [*super().remarks(), *([stuck] if in_stalemate(self.board, _one_trial(self.start()))[0] else ())]
+        start = _one_trial(self.start())
+        if not in_stalemate(self.board, start)[0]:
+            return super().remarks()
+        why = "all neighbours are firm friends, or equals who stand off (see the ruling equal)"
+        if not bordering(self.board, start).any():
+            why = "no link joins the nodes of two factions"
+        return [f"Nobody can ever fight: {why}.", *super().remarks()]
 
     def describe(self, s: State) -> str:
         cut_short = s.turns < self.rounds and self._frozen(_one_trial(vars(s)))[0]

@@ -60,6 +60,7 @@ def spelt(name: Any) -> str:
 
 
 def edge_list(value: Any) -> tuple[str, ...]:
+    value = spelt(value) if isinstance(value, str) else value  # the text's "Library, Specialized" is one name
     return tuple(one_of(spelt(name), EDGES, "Edge") for name in listed(value, "edges"))
 
 

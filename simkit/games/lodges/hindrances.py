@@ -56,7 +56,8 @@ def _hindrance(value: Any) -> Hindrance:
 
 
 def hindrance_list(value: Any) -> tuple[Hindrance, ...]:
-    hindrances = tuple(map(_hindrance, listed(value, "hindrances")))
+    alone = isinstance(value, Mapping) or (isinstance(value, str) and value.count(":") == 1)
+    hindrances = tuple(map(_hindrance, [value] if alone else listed(value, "hindrances")))
     names = [key(hindrance.name) for hindrance in hindrances]
     for hindrance in hindrances:
         if names.count(key(hindrance.name)) > 1:

@@ -1,7 +1,7 @@
 """Names and dice as people write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -35,6 +35,9 @@ def listed(value: Any, what: str) -> tuple[Any, ...]:
     """A list's entries. One entry may stand alone, and "none" is no entry."""
     if value is None or (isinstance(value, str) and value.strip().casefold() in ("", "none")):
         return ()
+    if isinstance(value, Mapping | set) or (isinstance(value, str) and "," in value):
+        typed = value.split(",") if isinstance(value, str) else value
+        raise InputError(f"{what} needs a list. Write it as {what} = {[str(entry).strip() for entry in typed]}.")
     entries = tuple(value) if isinstance(value, list | tuple) else (value,)
     if len(entries) > MOST_ENTRIES:
         raise InputError(f"{what} has {len(entries):,} entries, and the limit is {MOST_ENTRIES}. Shorten it.")
@@ -54,4 +57,4 @@ def rank_number(value: Any) -> int:
     for number, name in enumerate(RANKS):
         if key(value) == key(name) or str(value).strip() in (str(number), f"{number}.0"):
             return number
-    raise InputError(f"Unknown rank {value!r}. Use 0 to {LEGENDARY}, or one of {', '.join(RANKS)}.")
+    raise InputError(f"{unknown('rank', value, RANKS)} A number from 0 to {LEGENDARY} will do too.")

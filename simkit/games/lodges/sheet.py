@@ -50,6 +50,8 @@ class Sheet:
         known = [name for name in parameters if name != "sheet"]
         try:
             for name in self.values:
+                if name not in known and isinstance(self.values[name], Mapping):
+                    raise unknown("heading", name, _HEADINGS)
                 if name not in known:
                     raise unknown("parameter", name, [*known, *_REMARKS])
             return {name: parameters[name].checked(value) for name, value in self.values.items()}

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any
 
 from simkit.errors import InputError, unknown
-from simkit.model import Parameter, param
+from simkit.model import Model, Parameter, param
 
 CLOUT_SOURCES = (
     "social_merits",
@@ -102,5 +102,13 @@ def roster_param(whose: str) -> Any:
     return param(None, words, origin="text", parse=Cadre.read, is_file=True)
 
 
-def from_roster(cadre: Cadre | None, prefix: str = "") -> dict[str, int]:
-    return {} if cadre is None else {prefix + name: getattr(cadre, name) for name in ("pool", "clout", "coins")}
+def from_roster(model: Model, prefix: str = "") -> dict[str, int]:
+    """The pool, Clout and Coins that the model's roster gives, where the user has not set them."""
+    cadre, values = model.setting(f"{prefix}roster"), {}
+    for total in ("pool", "clout", "coins") if cadre else ():
+        if (name := prefix + total) not in model.given():
+            try:
+                values[name] = model.parameters()[name].checked(getattr(cadre, total))
+            except InputError as error:
+                raise InputError(f"From the roster {cadre}: {error} Correct the roster, or set {name}.") from None
+    return values

@@ -80,7 +80,7 @@ class Claim(ClaimSettings):
     hastened: bool = param(False, "An exceptional success has halved the coming wait, to start mid-claim")
 
     def derived(self) -> Mapping[str, Any]:
-        return from_roster(self.roster)
+        return from_roster(self)
 
     def check(self) -> None:
         if self.rolls_made >= self.pool:

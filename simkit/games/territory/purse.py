@@ -75,15 +75,7 @@ def policy_bid(policy: Policy, purse: Purse) -> tuple[Array, Array]:
         history = np.zeros((policy.rounds, *shape), np.int64)
         history[:] = 0 if purse._history is None else purse._history[: policy.rounds]
         shown = replace(shown, _history=history)
-    try:
-        answer = policy(shown)
-    except ValueError as error:
-        if "truth value" not in str(error):
-            raise
-        raise InputError(
-            "A spending policy decides for many trials at once, so it cannot use if, min or max on the purse. "
-            "Use np.where(condition, this, that), np.minimum and np.maximum."
-        ) from error
+    answer = policy(shown)
     pair = answer if isinstance(answer, tuple) else (answer, purse.coins)
     bids = [np.asarray(bid) for bid in pair]
     if len(bids) != 2 or any(bid.dtype.kind not in "biuf" or bid.shape not in ((), shape) for bid in bids):

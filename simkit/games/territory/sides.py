@@ -67,7 +67,7 @@ class Sides(ClaimSettings):
     )
 
     def derived(self) -> Mapping[str, Any]:
-        return from_roster(self.attacker_roster, "attacker_") | from_roster(self.defender_roster, "defender_")
+        return from_roster(self, "attacker_") | from_roster(self, "defender_")
 
     def check(self) -> None:
         if not self.defended and self.attacker_pool < 1:

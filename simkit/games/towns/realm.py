@@ -207,6 +207,9 @@ class Realm(Party):
             remarks.append("Inside the Imperium only a Highborn may rule a town, so every town needs an ally.")
         if self.levies:
             remarks.append("Levies go on lowering Influence, so a stalled career may gain again under a cut-off.")
+        if "influence" in self.given() and (self.new_character or isinstance(self.party, tuple)):
+            source = "A new character rolls for Influence" if self.new_character else "party lists each one's Influence"
+            remarks.append(f"{source}, so influence={self.influence} changes nothing.")
         return remarks
 
     def describe(self, s: State) -> str:

@@ -134,6 +134,25 @@ def test_nodes_amend_and_join_a_grid():
     assert (node(world, "A1").owner, node(world, "A1").resources, node(world, "A1").links) == ("A", 5, ("B1", "Cave"))
 
 
+@pytest.mark.parametrize("cell", [{"owner": "Nobody"}, {"defence": "high"}])
+def test_a_bad_kind_of_cell_is_named_as_the_file_has_it(cell):
+    with pytest.raises(sk.InputError, match=rf"grid\.key\.a\.{next(iter(cell))}"):
+        sk.Map(TWO, grid={"shape": "square", "rows": ["ab"], "key": KEY | {"a": KEY["a"] | cell}})
+
+
+def test_forgotten_links_are_pointed_out():
+    apart = sk.War(sk.Map(TWO, {"Fort": KEY["a"], "Pit": KEY["b"]}))
+    assert "no link joins" in apart.remarks()[0] and "Fort is linked to no other node" in apart.remarks()[1]
+
+
+@pytest.mark.parametrize(
+    ("setting", "needs"), [({"trade_cap": 3}, {"trade_bonus": "border"}), ({"hit_points": 6}, {"combat": "monsters"})]
+)
+def test_a_setting_of_an_unused_optional_rule_is_pointed_out(setting, needs):
+    assert f"counts only with {next(iter(needs))}=" in sk.War(**setting).remarks()[0]
+    assert not sk.War(**setting, **needs).remarks()
+
+
 def test_any_value_can_be_overridden():
     changes = {
         "factions.Bandits.strength": 4,

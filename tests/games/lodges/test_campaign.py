@@ -137,11 +137,19 @@ def test_story_edges_show_in_the_results():
         ({"hindrances": ["Debts: incmoe -1"]}, "Did you mean 'income'"),
         ({"hindrances": ["Fame: income -1"]}, "Rename"),
         ({"income_to": "tech"}, "for income_to"),
+        ({"edges": "Armory, Library"}, r"edges = \['Armory', 'Library'\]"),
+        ({"income_to": {"fighting": 1}}, "needs a list"),
+        ({"rank": "Seasond"}, "Did you mean 'Seasoned'"),
     ],
 )
 def test_an_illegal_lodge_is_refused(parameters, message):
     with pytest.raises(sk.InputError, match=message):
         sk.Lodge(**parameters)
+
+
+def test_a_lone_name_may_hold_a_comma():
+    lodge = sk.Lodge(edges="Library, Specialized", hindrances="Debts, old: income -1")
+    assert lodge.edges == ("specialized_library",) and lodge.hindrances[0].name == "Debts, old"
 
 
 def test_styles_are_presets_that_can_be_overridden():

@@ -110,3 +110,10 @@ def test_a_doubtful_roster_is_refused_with_its_cause(read, text, words):
 def test_bad_cadres_are_refused(build, words):
     with pytest.raises(sk.InputError, match=words):
         build()
+
+
+def test_a_total_past_the_limits_names_the_roster():
+    giants = sk.Cadre([sk.Member(name, 3, 2, rites=600) for name in ("Ann", "Bo")])
+    with pytest.raises(sk.InputError, match="roster Ann, Bo: attacker_clout=1200"):
+        sk.Takeover(attacker_roster=giants)
+    assert sk.Takeover(attacker_roster=giants, attacker_clout=9).attacker_pool == 5

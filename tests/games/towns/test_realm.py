@@ -264,3 +264,9 @@ def test_the_largest_values_do_not_wrap():
         assert (result.mean("goods"), result.mean("allied")) == (100 * offers, 200 + offers)
     army = sk.Realm(100, 1, 1, ruled=8, ruled_urban=8, squads_per_town=100, neighbourhoods=100, squad_size=1000)
     assert sk.solve(army).mean("soldiers") == 80_000_000
+
+
+@pytest.mark.parametrize("values", [{"new_character": True}, {"party": [30, 40]}])
+def test_an_influence_that_something_else_replaces_is_pointed_out(values):
+    assert "influence=50 changes nothing" in sk.Realm(influence=50, **values).remarks()[0]
+    assert not sk.Realm(**values).remarks()
