@@ -85,7 +85,7 @@ def _show_sweep(
     grid: dict[str, list[Any]],
     measures: list[str] | None,
     given: str | None,
-    form: Format,
+    form: str,
     plot: str | None,
     options: dict[str, Any],
 ) -> None:

@@ -47,8 +47,8 @@ Settings = Annotated[
     list[str] | None, typer.Argument(metavar="NAME=VALUE", help="Parameters; see `simkit explain MODEL`.")
 ]
 FormatOption = Annotated[
-    Format,
-    typer.Option("--format", parser=str, callback=_format, metavar="|".join(Format), help="How to print the answer."),
+    str,
+    typer.Option("--format", callback=_format, metavar="|".join(Format), help="How to print the answer."),
 ]
 PlotOption = Annotated[
     str | None,
@@ -117,11 +117,11 @@ def _width() -> int | None:
     return shutil.get_terminal_size().columns - 1 if sys.stdout.isatty() else None
 
 
-def show_page(page: Page, form: Format = Format.table) -> None:
+def show_page(page: Page, form: str = Format.table) -> None:
     print(page.markdown() if form == Format.markdown else page.text(_width()))
 
 
-def show_table(table: Table, form: Format) -> None:
+def show_table(table: Table, form: str) -> None:
     if form == Format.csv:
         print(table.csv(), end="")
     elif form == Format.table:
@@ -138,7 +138,7 @@ def write_chart(draw: Callable[[Any], Any], path: str | None) -> None:
         print(f"Wrote {printable(path)}", file=sys.stderr)
 
 
-def show(finding: "Finding", form: Format = Format.table, plot: str | None = None) -> None:
+def show(finding: "Finding", form: str = Format.table, plot: str | None = None) -> None:
     """Print a finding, and write its chart if asked. CSV holds the table alone, so the words go to stderr."""
     table = Table.of(finding.table)
     if form == Format.json:
