@@ -63,8 +63,10 @@ def bars(
         (place, names), (mean, low, high), groups = places(table, label), figures(table), series(table, by)
         resize(ax, height=min(40, max(2.2, 1.3 + len(names) * (0.14 + 0.2 * len(groups)))))
         thickness, drawn, values = 0.76 / len(groups), {}, column(table, "mean")
-        for index, ((name, rows), colour) in enumerate(zip(groups.items(), colours(len(groups)), strict=True)):
-            at = place[rows] + (index - (len(groups) - 1) / 2) * thickness
+        slot = -(np.bincount(place) - 1) / 2  # each label's bars are centred on it, however few it has
+        for (name, rows), colour in zip(groups.items(), colours(len(groups)), strict=True):
+            at = place[rows] + slot[place[rows]] * thickness
+            slot[place[rows]] += 1
             fill = [COLOURS[int(value < 0)] for value in mean[rows]] if signed and by is None else colour
             drawn[name] = ax.barh(at, np.nan_to_num(mean[rows]), thickness, color=fill)
             if (reach := _reach(mean[rows], low[rows], high[rows])).any():

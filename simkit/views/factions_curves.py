@@ -87,6 +87,7 @@ def off_screen(model: War, after: int | None = None, **options: Any) -> Finding:
     def draw(ax: Any) -> None:
         charts.steps(table, "round", "event", legend_title="", ax=ax, **words)
         charts.mark(ax, f"round {after}", x=after)
+        ax.set_ylim(top=1.07 * ax.get_ylim()[1])  # room for that label
 
     return Finding(verdict, table, draw, war.remarks(), True, heading="chance by that round")
 
