@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from simkit.errors import InputError
+from simkit.games.towns.checks import Checks, why_not_afford
 from simkit.games.towns.gains import Gains, Town, town_param
 from simkit.games.towns.influence import MOST_INFLUENCE, influence_check, influence_param, target, towns_param
 from simkit.model import Measure, Roll, State, param
@@ -53,7 +55,7 @@ class Acquisition(Gains):
         return f"Influence {s.influence}"
 
 
-class Patronage(Gains):
+class Patronage(Checks, Gains):
     """One or two characters look for a friend to install as a town's ruler.
 
     Each makes an Influence check. If both pass, the friend is mutual and both gain; if one passes, the friend is
@@ -71,25 +73,39 @@ class Patronage(Gains):
         0, "Taken off each check, as for unrelated backgrounds; 10 means -10", 0, 100, usual=(0, 30), origin="text"
     )
     shared_group: bool = param(False, "A group known to the whole party supplies the friend", origin="text")
+    pay: Literal["roll", "sacrifice"] = param("roll", "How each character passes the check", origin="text")
     town: Town = town_param()
     allied: int = towns_param("Towns that the character's associates already rule", 10)
     partner_allied: int = towns_param("Towns that the partner's associates already rule", 10)
 
+    def check(self) -> None:
+        if self.pay == "sacrifice":
+            for influence in (self.influence, self.partner_influence):
+                if influence is not None and (rule := why_not_afford(self.pay, self.dearest_sacrifice, influence)):
+                    raise InputError(rule)
+
     def start(self) -> Mapping[str, Any]:
-        return {"friend": False, "gain": 0, "partner_friend": False, "partner_gain": 0}
+        return {"friend": False, "cost": 0, "gain": 0, "partner_friend": False, "partner_cost": 0, "partner_gain": 0}
 
     def turn(self, s: State, roll: Roll) -> None:
-        s.friend, s.gain = self._seek(roll, "", self.influence, self.peak, self.allied)
+        s.friend, s.cost, s.gain = self._seek(roll, "", self.influence, self.peak, self.allied)
         if self.partner_influence is not None:
-            s.partner_friend, s.partner_gain = self._seek(
+            s.partner_friend, s.partner_cost, s.partner_gain = self._seek(
                 roll, "partner's ", self.partner_influence, 0, self.partner_allied
             )
 
-    def _seek(self, roll: Roll, whose: str, influence: Any, peak: Any, allied: Any) -> tuple[Any, Any]:
-        found = np.ones(roll.size, bool)
-        if not self.shared_group:
-            found = roll(f"{whose}friend", influence_check(target(influence, -self.penalty))) > 0
-        return found, self.roll_gain(roll, f"{whose}gain", influence, peak, self.town, False, allied, found)
+    def _seek(self, roll: Roll, whose: str, influence: Any, peak: Any, allied: Any) -> tuple[Any, Any, Any]:
+        found, cost = np.ones(roll.size, bool), 0
+        if self.sacrifices:
+            cost = roll(f"{whose}sacrifice", self.sacrifice_dice)
+        elif not self.shared_group:
+            found = roll(f"{whose}friend", influence_check(target(influence, self.bonus - self.penalty))) > 0
+        peak, left = np.maximum(peak, influence), influence - cost
+        return found, cost, self.roll_gain(roll, f"{whose}gain", left, peak, self.town, False, allied, found)
+
+    @property
+    def sacrifices(self) -> bool:
+        return self.pay == "sacrifice" and not self.shared_group
 
     def measures(self) -> Mapping[str, Measure]:
         return {
@@ -99,12 +115,16 @@ class Patronage(Gains):
             "mutual": Measure("The friend is mutual", lambda s: s.friend & s.partner_friend),
             "gain": Measure("Influence that the character gains", unit="Influence"),
             "partner_gain": Measure("Influence that the partner gains", unit="Influence"),
+            "cost": Measure("Influence that the character sacrifices", unit="Influence"),
+            "partner_cost": Measure("Influence that the partner sacrifices", unit="Influence"),
         }
 
     def remarks(self) -> Sequence[str]:
         alone = ["A mutual friend takes two: give partner_influence."] if self.partner_influence is None else []
-        return self.cutoff_remarks(self.influence, self.town, False) + alone
+        return alone if self.sacrifices else self.cutoff_remarks(self.influence, self.town, False) + alone
 
     def describe(self, s: State) -> str:
-        partner = "" if self.partner_influence is None else f", the partner {self.partner_influence + s.partner_gain}"
-        return f"Influence {self.influence + s.gain}{partner}"
+        own = f"Influence {self.influence - s.cost + s.gain}"
+        if self.partner_influence is None:
+            return own
+        return f"{own}, the partner {self.partner_influence - s.partner_cost + s.partner_gain}"

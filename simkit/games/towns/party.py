@@ -96,7 +96,9 @@ class Party(Gains):
     ally_from: Literal["story", "backstory"] = param(
         "story", "An ally from the story is the whole party's associate; from a backstory, one member's", origin="text"
     )
-    friend_penalty: int = param(0, "Taken off the check for an ally", 0, 100, usual=(0, 30), origin="text")
+    friend_penalty: int = param(
+        0, "Taken off the check for an ally; -10 makes it in a friendly town", -100, 100, usual=(0, 30), origin="text"
+    )
 
     @property
     def stackable(self) -> bool:  # type: ignore[override]

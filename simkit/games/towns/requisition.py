@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from simkit.dice import d, notation
+from simkit.dice import d
 from simkit.errors import InputError, unknown
+from simkit.games.towns.checks import Checks, why_not_afford
 from simkit.games.towns.influence import (
     TownLimit,
-    dice_param,
     influence_param,
     levy_cost_param,
     passes,
@@ -45,7 +45,7 @@ def _availability(value: Any) -> str:
     return name
 
 
-class Requisition(TownLimit):
+class Requisition(Checks, TownLimit):
     """A character tries to get goods or services, and chooses how to pay before rolling.
 
     An Influence check is free, with +10 in a town of one's own or an associate's. There a levy gets local goods
@@ -62,7 +62,6 @@ class Requisition(TownLimit):
     availability: Availability = param(
         "average", "How easy the goods are to find: abundant is +30, unique -60", origin="base", parse=_availability
     )
-    in_town: bool = param(False, "The character is in a town of their own or an associate's", origin="text")
     local: bool = param(True, "The town has the goods; if not, they are a special order", origin="text")
     pay: Literal["roll", "levy", "sacrifice"] = param("roll", "How the character gets the goods", origin="text")
     ruled: int = towns_param("Towns that the character rules", 5)
@@ -75,9 +74,7 @@ class Requisition(TownLimit):
         origin="base",
         label="Fellowship bonus",
     )
-    town_bonus: int = param(10, "Added to a check made in such a town", 0, 100, usual=(0, 30), origin="text")
     levy_cost: int = levy_cost_param()
-    sacrifice_dice: str = dice_param("1d5", "Influence that a sacrifice costs", least=0)
 
     def check(self) -> None:
         self.check_towns("ruled", self.ruled, self.influence)
@@ -90,10 +87,8 @@ class Requisition(TownLimit):
             return "A levy needs a town that the character or an associate rules. Set in_town=true, or pay=sacrifice."
         if pay == "levy" and not self.local:
             return "Only local goods can be levied, not a special order. Set local=true, or pay=roll or pay=sacrifice."
-        price = {"roll": 0, "levy": self.levy_cost, "sacrifice": notation(self.sacrifice_dice).values[-1]}[pay]
-        if self.influence < price:
-            return f"A {pay} needs the Influence to pay for it: {price}, not {self.influence}. Raise it, or pay=roll."
-        return None
+        price = {"roll": 0, "levy": self.levy_cost, "sacrifice": self.dearest_sacrifice}[pay]
+        return why_not_afford(pay, price, self.influence)
 
     def start(self) -> Mapping[str, Any]:
         return {"obtained": False, "influence": self.influence}
@@ -107,7 +102,7 @@ class Requisition(TownLimit):
         s.obtained, s.influence = True, s.influence - cost
 
     def _roll_for_it(self, s: State, roll: Roll) -> None:
-        needed = target(s.influence, self.modifier + AVAILABILITY[self.availability] + self.town_bonus * self.in_town)
+        needed = target(s.influence, self.modifier + AVAILABILITY[self.availability] + self.bonus)
         roll.note("the check needs {} or less", needed)
         rolled = roll("check", d(100))
         s.obtained = passes(rolled, needed)

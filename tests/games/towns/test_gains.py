@@ -117,9 +117,23 @@ def test_a_friend_of_one_rewards_only_that_one():
         "mutual": False,
         "gain": 0,
         "partner_gain": 4,
+        "cost": 0,
+        "partner_cost": 0,
     }
+
+
+def test_a_friendly_town_helps_the_search():
+    assert sk.solve(sk.Patronage(35, penalty=5, in_town=True)).mean("found") == pytest.approx(0.40)
+
+
+def test_a_sacrifice_finds_a_friend_and_is_paid_before_the_cut_off_is_checked():
+    result = sk.solve(sk.Patronage(42, pay="sacrifice"))
+    assert [result.mean(m) for m in ("found", "cost", "gain")] == pytest.approx([1, 3, 3 / 5 * 3])
+    assert sk.solve(sk.Patronage(42, pay="sacrifice", cutoff_on="peak")).mean("gain") == 0
+    with pytest.raises(sk.InputError, match="needs the Influence to pay"):
+        sk.Patronage(30, 4, pay="sacrifice")
 
 
 def test_a_shared_group_needs_no_check():
     story = sk.replay(sk.Patronage(5, 20, shared_group=True), {"gain": [2], "partner's gain": [5]})
-    assert story.measures == {"found": True, "mutual": True, "gain": 2, "partner_gain": 5}
+    assert story.measures == {"found": True, "mutual": True, "gain": 2, "partner_gain": 5, "cost": 0, "partner_cost": 0}
