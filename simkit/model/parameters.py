@@ -2,8 +2,10 @@
 
 import collections.abc
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from inspect import signature
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
@@ -49,6 +51,7 @@ class Parameter:
     choices: tuple[Any, ...] = ()
     optional: bool = False
     takes_policy: bool = False
+    policy_arguments: int | None = None
 
     def declared(self, name: str, annotation: Any) -> "Parameter":
         """This parameter with its name, and with what its type annotation says."""
@@ -59,6 +62,7 @@ class Parameter:
         choices = get_args(main) if kind == "choice" else (False, True) if kind == "bool" else ()
         if kind in ("text", "other") and self.readings and not self.parse:
             kind, choices = "choice", tuple(self.readings)
+        given = next(iter(get_args(policies[0])), None) if policies else None
         return replace(
             self,
             name=name,
@@ -68,13 +72,14 @@ class Parameter:
             choices=choices,
             optional=NoneType in members,
             takes_policy=bool(policies),
+            policy_arguments=len(given) if isinstance(given, list) else None,
         )
 
     def checked(self, value: Any) -> Any:
         """The value in the parameter's own type, from Python or as typed on a command line."""
         value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
         if self.takes_policy and callable(value):
-            return value
+            return self._policy(value)
         if self.optional and (value is None or (isinstance(value, str) and value.strip().casefold() == "none")):
             return None
         if self.parse:
@@ -90,6 +95,19 @@ class Parameter:
             if not low <= value <= high:
                 raise InputError(f"{self.name}={value} is out of range. Use a value from {low:,} to {high:,}.")
         return tuple(value) if self.kind == "list" else value
+
+    def _policy(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        if self.policy_arguments is not None:
+            try:
+                with suppress(ValueError):  # some built-in functions have no signature
+                    signature(function).bind(*range(self.policy_arguments))
+            except TypeError:
+                wanted = "one argument" if self.policy_arguments == 1 else f"{self.policy_arguments} arguments"
+                raise InputError(
+                    f"A function for {self.name} must take {wanted}, and this one takes {signature(function)}. "
+                    "The game's page in the docs has an example."
+                ) from None
+        return function
 
     def _choice(self, value: Any) -> Any:
         typed = str(value).strip().casefold()

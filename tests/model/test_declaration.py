@@ -124,6 +124,13 @@ def test_chance_from_elsewhere_and_rules_that_mix_trials_are_refused(run, gain):
         run(model_with(lambda s, roll: setattr(s, "gold", s.gold + gain(s, roll))))
 
 
+def test_a_policy_with_the_wrong_arguments_is_refused():
+    with pytest.raises(sk.InputError, match=r"spread must take one argument, and this one takes \(clout, coins\)"):
+        sk.Claim(spread=lambda clout, coins: 1)
+    with pytest.raises(sk.InputError, match="give_to must take 2 arguments"):
+        sk.Realm(give_to=lambda influence: influence)
+
+
 def test_yes_and_no_can_be_counted():
     def rule(s, roll):
         s.gold = 1 * (roll("a", "d6") > 3) + (roll("b", "d6") > 3)
