@@ -50,6 +50,11 @@ def widen(ax: "Axes") -> None:
     charts.resize(ax, max(7.5, 6 + 0.1 * longest), figure.figure.get_figheight())
 
 
+def nothing_to_draw(ax: "Axes", words: str) -> None:
+    ax.set_axis_off()
+    ax.text(0.5, 0.5, words, ha="center", va="center", transform=ax.transAxes)
+
+
 def method_note(trials: Sequence[int], options: Options) -> str:
     """How the figures were found, from the trials behind each; 0 means exact."""
     if not any(trials):
@@ -62,9 +67,8 @@ def method_note(trials: Sequence[int], options: Options) -> str:
 def unfinished_notes(shares: Sequence[Estimate]) -> list[str]:
     if not max(shares, default=0) > 0:
         return []
-    return [
-        f"Up to {max(shares)} of the trials hit the turn cap unfinished. They count with the values that they had then."
-    ]
+    cut_off = f"At worst, {max(shares)} of the trials hit the turn cap unfinished."
+    return [f"{cut_off} They count with the values that they had then."]
 
 
 def changes_in(

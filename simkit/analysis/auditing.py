@@ -2,20 +2,21 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
 from simkit.analysis import variants
-from simkit.analysis.answer import Answer, frame, method_note
-from simkit.analysis.commands import command
+from simkit.analysis.answer import Answer, frame, method_note, nothing_to_draw
+from simkit.analysis.commands import as_typed, command
 from simkit.analysis.effort import Effort
 from simkit.analysis.faults import AS_SET, FOREGONE, NO_EFFECT, PLATEAU, STALEMATE, Fault, faults_as_set, faults_of
-from simkit.analysis.probes import crossovers, idle_parameters, stalls, with_repairs
+from simkit.analysis.idleness import idle_parameters
+from simkit.analysis.probes import crossovers, stalls, with_repairs
 from simkit.analysis.quantities import Quantity, named
 from simkit.analysis.scans import Survey
-from simkit.analysis.variants import is_number, legal, names_of, parameter, usual_values
+from simkit.analysis.variants import is_number, legal, names_of, parameter, scannable, usual_values, without_range
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import checked_model
 from simkit.batch.progress import Progress
@@ -61,11 +62,11 @@ def audit(
     rulings stay as they are. Takes `run`'s options.
     """
     model, most = checked_model(model), _MOST.checked(most)
-    effort = Effort.of(model)
-    names = _scannable(model) if parameters in (None, "all") else names_of(model, parameters)
-    affordable = len(names) if parameters or 2 * len(names) <= effort.variants else effort.variants // 3
+    effort, whole = Effort.of(model), parameters is None or str(parameters) == "all"
+    names = scannable(model) if whole else names_of(model, parameters)
+    affordable = len(names) if parameters is not None or 2 * len(names) <= effort.variants else effort.variants // 3
     grid, spare = _grid(model, names[:affordable], parameters, effort), effort.variants // 3
-    spare = max(spare, len(grid) * _FEWEST_PLANNED) if parameters else spare
+    spare = spare if parameters is None else max(spare, len(grid) * _FEWEST_PLANNED)
     checked = effort.options(2 * sum(map(len, grid.values())), options)
     with Progress(_STAGES, "stages", checked.progress) as progress:
         survey = Survey(model, _watched(model, measures), checked)
@@ -77,28 +78,22 @@ def audit(
         ]
         found += [*stalls(survey, effort), *crossovers(survey, spare)]
         progress.advance()
-        dead, dormant = idle_parameters(survey, spare)
+        idle = idle_parameters(survey, spare)
         progress.advance()
-        ranked = _ranked(survey, _distinct([*found, *dead]))
+        ranked = _ranked(survey, _distinct([*found, *idle.faults]))
         findings = [_finished(survey, fault, effort) for fault in ranked[:most]]
 
     notes = [f"{_numbered(place, fault)}\n   {fault.command}" for place, fault in enumerate(findings, 1)]
     if rest := len(ranked) - len(findings):
         notes.append(f"Lesser findings left out: {rest}. most={len(ranked)} or --most {len(ranked)} lists them all.")
-    if dormant:
-        notes.append(f"Idle at these settings, though others may wake them: {listed(dormant, 12)}.")
-    unscanned = [name for name, declared in model.parameters().items() if not usual_values(declared, None, 2)]
-    if unscanned and any(fault.kind == NO_EFFECT for fault in findings):
-        notes.append(f"A parameter with no effect may need {listed(unscanned, joiner='or')}, which stayed as set.")
-    if left := names[affordable:]:
-        notes.append(f"Not scanned, to save time: {listed(left)}. parameters='all' or --vary all scans them too.")
+    notes += [*idle.notes, *_not_scanned(survey, names[affordable:], whole)]
     trials = [figures.trials for scan in survey.scans.values() for figures in scan.points.values()]
     scanned = f"{len(grid)} {'parameter was' if len(grid) == 1 else 'parameters were'} scanned, one at a time."
     notes.append(f"{scanned} {method_note([survey.base.trials, *trials], checked)}")
     rows = [_row(place, fault) for place, fault in enumerate(findings, 1)]
     shown = [(place, f.kind, f.where, f.about.label, str(f.figure)) for place, f in enumerate(findings, 1)]
     return Audit(
-        _verdict(model, findings, len(ranked)),
+        _verdict(model, findings, len(ranked), len(grid), len(names)),
         frame(rows, ["place", "kind", "parameter", "where", "finding", "command", "measure"]),
         lambda ax: _draw(ax, model, findings),
         notes,
@@ -109,12 +104,16 @@ def audit(
 
 
 def _watched(model: Model, measures: Sequence[str] | str | None) -> list[Quantity]:
-    return named(model, measures or [*list(model.measures())[:1], *yes_no_measures(model)[:1]])
+    return named(model, measures) or named(model, [*list(model.measures())[:1], *yes_no_measures(model)[:1]])
 
 
-def _scannable(model: Model) -> list[str]:
-    known = model.parameters()
-    return [name for name, declared in known.items() if not declared.is_ruling and usual_values(declared, None, 2)]
+def _not_scanned(survey: Survey, skipped: list[str], whole: bool) -> Iterator[str]:
+    if skipped:
+        yield f"Not scanned, to save time: {listed(skipped)}. Name them, or add parameters='all' (--vary all)."
+    if whole and (rangeless := without_range(survey.model)):
+        yield f"Not scanned, for lack of a range: {listed(rangeless, 12)}."
+    if refused := [f"{scan.name}={as_typed(sorted(scan.refused))}" for scan in survey.scans.values() if scan.refused]:
+        yield f"Left out, as they cannot be played with these settings: {listed(refused, 12)}."
 
 
 def _grid(model: Model, names: list[str], parameters: Any, effort: Effort) -> dict[str, list[Any]]:
@@ -170,7 +169,7 @@ def _ranked(survey: Survey, faults: list[Fault]) -> list[Fault]:
 def _finished(survey: Survey, fault: Fault, effort: Effort) -> Fault:
     """With its repairs, its twins and its command, which are worth finding only for what is listed."""
     fault = with_repairs(survey, fault) if fault.kind == FOREGONE and not effort.heavy else fault
-    also = f" Likewise {listed(fault.also, 3)}." if fault.also else ""
+    also = f" Likewise {listed(fault.also, 6)}." if fault.also else ""
     points = survey.scans[fault.parameter].points.values() if fault.parameter else [survey.base]
     by_turn = bool(fault.curves) and not fault.grid
     sampled = by_turn or any(figures.trials for figures in points)
@@ -207,10 +206,10 @@ def _row(place: int, fault: Fault) -> dict[str, Any]:
     }
 
 
-def _verdict(model: Model, findings: list[Fault], count: int) -> str:
-    name = type(model).__name__
+def _verdict(model: Model, findings: list[Fault], count: int, scanned: int, wanted: int) -> str:
+    name = type(model).__name__ + (f" ({scanned} of its {wanted} parameters)" if scanned < wanted else "")
     if not findings:
-        return f"The audit of {name} found nothing wrong over these ranges."
+        return f"The audit of {name} found nothing wrong {'over these ranges' if scanned else 'as it is set'}."
     leaders = listed(_in_brief(fault) for fault in findings[:_MOST_IN_VERDICT])
     among = ", led by" if count > min(_MOST_IN_VERDICT, len(findings)) else ":"
     return f"The audit of {name} has {count} {'finding' if count == 1 else 'findings'}{among} {leaders}."
@@ -225,7 +224,7 @@ def _in_brief(fault: Fault) -> str:
 def _draw(ax: "Axes", model: Model, findings: list[Fault]) -> None:
     drawn = [(place, fault) for place, fault in enumerate(findings, 1) if fault.curves][:_MOST_PANELS]
     if not drawn:
-        ax.set_axis_off()
+        nothing_to_draw(ax, "No finding has a curve to show." if findings else "The audit found nothing wrong.")
         return
     for panel, (place, fault) in zip(charts.panels(ax, len(drawn)), drawn, strict=True):
         rows = [{"x": x, "line": line, "mean": y} for line, curve in fault.curves.items() for x, y in curve.items()]

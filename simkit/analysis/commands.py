@@ -22,7 +22,10 @@ def command(
 
     A model that no command line can spell, as one from a notebook cell or with a policy, gets a line of Python.
     """
-    flags: dict[str, Any] = {"method": "simulate", "trials": options.trials} if sampled and measure else {}
+    flags: dict[str, Any] = {"method": "exact"} if measure and options.method == "exact" else {}
+    if sampled and measure:
+        flags = {"method": "simulate", "trials": options.most_trials if options.precision else options.trials}
+        flags = {flag: value for flag, value in (flags | {"precision": options.precision}).items() if value}
     flags |= {"seed": options.seed} if sampled and options.seed else {}
     name, words = _name(type(model)), _words(model, grid)
     if name is None or words is None:
@@ -56,14 +59,14 @@ def _words(model: Model, grid: Mapping[str, Sequence[Any]]) -> list[str] | None:
     except InputError:
         return None
     kept = [word for name, word in zip(model.given(), fixed, strict=True) if name not in grid]
-    return kept + [f"{name}={_listed(values)}" for name, values in grid.items()]
+    return kept + [f"{name}={as_typed(values)}" for name, values in grid.items()]
 
 
 def _typed(value: Any) -> str:
     return f'"{value}"' if isinstance(value, str) and "," in value else spelt(value)
 
 
-def _listed(values: Sequence[Any]) -> str:
+def as_typed(values: Sequence[Any]) -> str:
     """With evenly spaced whole numbers as ranges."""
     pieces, rest = [], list(values)
     while rest:

@@ -9,7 +9,7 @@ from simkit import charts
 from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes
 from simkit.analysis.effort import Effort
 from simkit.analysis.parting import Flip, flipped
-from simkit.analysis.quantities import Quantity, beyond_noise, every_measure, named, quantity
+from simkit.analysis.quantities import Quantity, beyond_noise, every_measure, named
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Asked, Difference, all_differences
 from simkit.batch.wording import capital, listed, typed
@@ -99,13 +99,13 @@ def compare(
 
 
 def _quantities(model: Model, other: Model, measures: Sequence[str] | str | None, given: str | None) -> list[Quantity]:
-    if measures:
-        return named(model, measures, given)
+    if asked := named(model, measures, given):
+        return asked
     theirs = other.measures()
     shared = [name for name in model.measures() if name in theirs]
     if not shared:
         raise InputError(f"{model!r} and {other!r} have no measure in common. Compare two versions of one game.")
-    return [quantity(model, name, given) for name in shared] if given else every_measure(model, shared, by_outcome=True)
+    return every_measure(model, shared, by_outcome=True) if given is None else named(model, shared, given)
 
 
 def _edit(model: Model, other: Model) -> str:

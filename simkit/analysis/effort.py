@@ -1,16 +1,24 @@
 """How many trials and variants an analysis can afford. It is reckoned from the rules, so no clock moves a figure."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from simkit.analysis.variants import fault
 from simkit.batch.options import DEFAULT_TRIALS, Options
+from simkit.batch.tasks import CHEAP_WORK
+from simkit.engine.exact import solve_groups
 from simkit.engine.program import Program
 from simkit.engine.sampling import snapshots
+from simkit.errors import TooLarge
 from simkit.model import Model
 
 _PROBE_TRIALS = range(64)
+_PILOTS, _PILOTS_PER_FAILURE = 8, 3
+_SOLVING_WORK, _ALWAYS_CHEAP = 6e8, 2e6
 _WORK = 1.5e9
 _LEAST_ROW_BYTES = 32
 _FEWEST_TRIALS = 500
@@ -24,29 +32,50 @@ _HEAVY_SHARE = 3
 class Effort:
     """`steps` are a trial's phases on average, `at_limit` the share of trials that last until the turn limit.
 
-    A `heavy` model is one that says it is slow to solve, or that its variants cannot share a batch.
+    The `pilots` are the few models that all this is judged from.
     """
 
     steps: float
     row_bytes: int
     at_limit: float
     heavy: bool
+    pilots: Sequence[Model]
 
     @classmethod
-    def of(cls, model: Model) -> "Effort":
-        program = Program(model)
-        turns = np.concatenate([ended.turns for ended in snapshots(program, 0, _PROBE_TRIALS, merge=False)])
-        at_limit = 0.0 if program.open_ended else float(np.mean(turns == program.last_turn))
-        steps = max(4.0, float(turns.mean()) * len(program.phase_names))
-        return cls(steps, program.row_bytes, at_limit, model.solve_effort() != "try" or model.stackable is False)
+    def of(cls, first: Model, *others: Model | None) -> "Effort":
+        """Judged from the first model and a few of the others, which may cost far more to play."""
+        heavy = is_heavy(first)
+        rest = [] if heavy else [other for other in others if other is not None]
+        picks = rest[len(rest) // (2 * _PILOTS) :: max(1, math.ceil(len(rest) / _PILOTS))]
+        pilots = [first, *(pick for pick in picks if fault(pick) is None)]
+        programs = list(map(Program, pilots))
+        turns = [np.concatenate([end.turns for end in snapshots(p, 0, _PROBE_TRIALS, merge=False)]) for p in programs]
+        program = programs[0]
+        at_limit = 0.0 if program.open_ended else float(np.mean(turns[0] == program.last_turn))
+        steps = max(4.0, float(np.mean(turns)) * len(program.phase_names))
+        return cls(steps, program.row_bytes, at_limit, heavy, pilots)
 
     def options(self, variants: int, given: dict[str, Any]) -> Options:
-        """The user's options. Unless they set the trials, these are as many as a few seconds allow."""
+        """The user's options. What they left open is set so that this many variants take a few seconds."""
         options = Options.of(**given)
+        if options.method == "auto" and self._too_slow_to_solve(variants):
+            options = replace(options, method="simulate")
         if given.get("trials") is not None or options.precision:
             return options
         trials = max(_FEWEST_TRIALS, self._trials_in_all / max(1, variants) / (_HEAVY_SHARE if self.heavy else 1))
         return replace(options, trials=min(DEFAULT_TRIALS, int(float(f"{trials:.0e}"))))
+
+    @property
+    def is_cheap_to_solve(self) -> bool:
+        return all(pilot.solve_effort() == "try" and _is_solved(pilot, CHEAP_WORK) for pilot in self.pilots)
+
+    def _too_slow_to_solve(self, variants: int) -> bool:
+        """An exact answer that is cheap once may not be so a thousand times, nor may a thousand failed tries."""
+        work = max(_ALWAYS_CHEAP, _SOLVING_WORK / max(1, variants))
+        if work >= CHEAP_WORK:
+            return False
+        tried = [pilot for pilot in self.pilots if pilot.solve_effort() == "try"]
+        return _PILOTS_PER_FAILURE * sum(not _is_solved(pilot, work) for pilot in tried) > len(tried)
 
     @property
     def variants(self) -> int:
@@ -57,3 +86,16 @@ class Effort:
     @property
     def _trials_in_all(self) -> float:
         return _WORK / (self.steps * max(_LEAST_ROW_BYTES, self.row_bytes))
+
+
+def is_heavy(model: Model) -> bool:
+    """Whether it says that it is slow to solve, or that its variants cannot share a batch."""
+    return model.solve_effort() != "try" or model.stackable is False
+
+
+def _is_solved(model: Model, work: float) -> bool:
+    try:
+        solve_groups(Program(model), [tuple(model.measures())[:1]], work)
+    except TooLarge:
+        return False
+    return True

@@ -99,10 +99,13 @@ def _foregone(scan: Scan, index: int, about: Quantity) -> Iterator[Fault]:
             worst = min(chances[value].low for value in run) if end else max(chances[value].high for value in run)
             bound = min(worst, 1 - SETTLED) if end else max(worst, SETTLED)
             level = f"{'over' if end else 'under'} {percent(bound)}"
+            outward = (value for value in values if value not in run and gap(chances[run[0]], chances[value]))
+            beside = min(outward, key=lambda value: abs(values.index(value) - values.index(beside)), default=beside)
         nearby = f"at {scan.name}={spelt(beside)} it is {chances[beside]}"
         sentence = capital(f"{stretch_words(scan, run)}, {about.words} is {level}; {nearby}.")
         weight = (0.5 + 0.4 * min(1, 20 * step) if sudden else 0.3) * (1 if len(run) > 1 and scan.ordered else 0.6)
-        twin = None if sampled else (about.name, side, round(step, 7))
+        # Enough of any number makes a chance fade away, so all that do so are one finding.
+        twin = (about.name, side) if not sudden else None if sampled else (about.name, side, round(step, 7))
         yield fault_in(scan, index, about, FOREGONE, run, sentence, weight + 0.1 * (scan.now in run), twin=twin)
 
 
@@ -177,8 +180,9 @@ def _unending(survey: Survey, scan: Scan) -> Iterator[Fault]:
     for _, run in scan.runs(lambda figures: figures.unfinished.low >= _MANY_UNFINISHED):
         if len(run) < len(scan.values):
             worst = max(scan.points[value].unfinished for value in run)
+            varies = any(scan.points[value].unfinished != worst for value in run)
             sentence = capital(
-                f"{stretch_words(scan, run)}, {'up to ' if len(run) > 1 else ''}{worst} of the games never end: "
+                f"{stretch_words(scan, run)}, {'at worst ' if varies else ''}{worst} of the games never end: "
                 f"they are cut off after {survey.model.turn_cap():,} {survey.model.turn_name}s."
             )
             yield fault_in(scan, -1, UNENDING, STALEMATE, run, sentence, 0.7 + 0.25 * worst)

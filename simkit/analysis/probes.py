@@ -1,19 +1,16 @@
-"""The findings that take more play than the scans: switches that cut both ways, stalls and idle parameters."""
+"""The findings that take more play than the scans: switches that cut both ways, stalls and repairs."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from random import Random
 from typing import Any
 
 from simkit.analysis.effort import Effort
-from simkit.analysis.faults import NO_EFFECT, REVERSAL, STALEMATE, Fault, fault_in
-from simkit.analysis.figures import figures_of
+from simkit.analysis.faults import REVERSAL, STALEMATE, Fault, fault_in
 from simkit.analysis.quantities import Quantity
-from simkit.analysis.scans import Scan, Survey, gap, same, scale, settled
+from simkit.analysis.scans import Scan, Survey, gap, scale, settled
 from simkit.analysis.variants import legal, other_readings
 from simkit.batch.result import result_of
 from simkit.batch.wording import listed
-from simkit.model import Model
 from simkit.stats.estimate import Estimate
 from simkit.tables import spelt
 
@@ -21,8 +18,6 @@ _LEAST_EFFECT = 0.05
 _MOST_SWITCHES, _MOST_CROSSED = 3, 12
 _STALL_LEFT, _STALL_BY, _STILL_PLAYING = 0.02, 0.6, 0.25
 """In a stall, at most 2% of a figure's movement is left after 60% of the turns, while a quarter of games go on."""
-_FEWEST_OTHER_SETTINGS, _OTHER_SETTINGS = 4, 32
-_TRIALS_TO_WAKE = 300
 _MOST_LEVERS = 3
 
 
@@ -119,65 +114,12 @@ def _stall_words(survey: Survey, curve: dict[Any, Estimate], flat: list[Any], pl
         reach = [(sign * gap(survey.base.values[0], figures.values[0]), at) for at, figures in scan.points.items()]
         further, at = max(reach, key=lambda entry: round(entry[0], 9), default=(0, None))
         if scan.name != length and further > _LEAST_EFFECT * scale(about, list(curve.values())):
-            levers.append((further, f"{scan.name}={spelt(at)} ({about.level(scan.points[at].values[0])})"))
+            levers.append((further, f"{scan.points[at].values[0]} with {scan.name}={spelt(at)}"))
     furthest = [words for _, words in sorted(levers, reverse=True)[:_MOST_LEVERS]]
     return (
         f"Play stalls: {about.words} is {curve[flat[0]]} at {place}{spelt(flat[0])} and still {curve[flat[-1]]} at "
-        f"{place}{spelt(flat[-1])}." + (f" It gets furthest with {listed(furthest, joiner='or')}." if furthest else "")
+        f"{place}{spelt(flat[-1])}." + (f" It gets as far as {listed(furthest, joiner='or')}." if furthest else "")
     )
-
-
-def idle_parameters(survey: Survey, spare: int) -> tuple[list[Fault], list[str]]:
-    """Of the parameters that change nothing here: findings for those idle at other settings too, and the others."""
-    idle = [scan for scan in survey.scans.values() if len(scan.points) > 1 and len(scan.stretches()) == 1]
-    dead, tried = idle, 0
-    options = survey.options.replaying(_TRIALS_TO_WAKE)
-    for attempt in range(_OTHER_SETTINGS):
-        if not dead or (spare := spare - len(dead) - 1) < 0:
-            break
-        elsewhere = _elsewhere(survey, Random(attempt))
-        pairs = [(scan, _far_from(scan, elsewhere.setting(scan.name), attempt)) for scan in dead]
-        variants = [elsewhere, *(legal(elsewhere, {scan.name: value}) for scan, value in pairs)]
-        there, *found = figures_of(variants, survey.abouts, options)
-        if there:
-            woken = {
-                scan.name
-                for (scan, _), figures in zip(pairs, found, strict=True)
-                if figures and not same(there, figures)
-            }
-            dead, tried = [scan for scan in dead if scan.name not in woken], tried + 1
-    faults, dead = [], dead if tried >= _FEWEST_OTHER_SETTINGS else []
-    for scan in dead:
-        span = f"from {spelt(scan.values[0])} to {spelt(scan.values[-1])}"
-        sentence = f"{scan.name} changes no measure {span}, here or at {tried} other settings of the rest."
-        weight = 0.5 * tried / _OTHER_SETTINGS / len(dead)
-        faults.append(fault_in(scan, 0, survey.watched[0], NO_EFFECT, scan.values, sentence, weight))
-    return faults, [scan.name for scan in idle if scan not in dead]
-
-
-def _far_from(scan: Scan, value: Any, attempt: int) -> Any:
-    """Each end of the scan by turns, unless the parameter already stands there."""
-    ends = [end for end in (scan.values[-1], scan.values[0]) if end != value]
-    return ends[attempt % len(ends)]
-
-
-def _elsewhere(survey: Survey, random: Random) -> Model:
-    """The model with some of its settings moved, rulings too: few or many, a little or far."""
-    model, choices = survey.model, dict[str, list[Any]]()
-    share, reach = 0.15 + 0.5 * random.random(), 1 + int(8 * random.random())
-    for scan in survey.scans.values():
-        place = scan.values.index(scan.now) if scan.ordered and scan.now in scan.points else None
-        near = scan.values if place is None else scan.values[max(0, place - reach) : place + reach + 1]
-        # Where the outcome is foregone, nothing has an effect.
-        foregone = [v for v in near if survey.watched[0].is_chance and settled(scan.points[v].values[0])]
-        choices[scan.name] = [value for value in near if value != scan.now and value not in foregone]
-    for name, value in other_readings(model):
-        choices.setdefault(name, []).append(value)
-    for name, values in choices.items():
-        # Only random() gives the same numbers in every version of Python.
-        if values and random.random() < share:
-            model = legal(model, {name: values[int(random.random() * len(values))]}) or model
-    return model
 
 
 def with_repairs(survey: Survey, fault: Fault) -> Fault:

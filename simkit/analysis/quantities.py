@@ -68,7 +68,8 @@ def quantity(model: Model, measure: str | None, given: str | None = None, quanti
     if not isinstance(measure, str):
         raise InputError(f"Name one measure, such as {next(iter(measures))!r}, not {measure!r}.")
     known, yes_no = [*measures, UNFINISHED], [*yes_no_measures(model), UNFINISHED]
-    question, condition = Question(measure, known), Question(given, known) if given else None
+    question = Question(measure, known)
+    condition = None if given is None or str(given) == "" else Question(given, known)
     no_trials = {name: np.zeros(0, bool if name in yes_no else float) for name in known}
     if condition:
         condition.holds(no_trials)
@@ -89,8 +90,8 @@ def quantity(model: Model, measure: str | None, given: str | None = None, quanti
 
 
 def named(model: Model, measures: Any, given: str | None = None) -> list[Quantity]:
-    """The quantities for one measure or a list of them, without repeats."""
-    texts = measures if isinstance(measures, list | tuple) else [measures]
+    """The quantities for one measure, a list of them or None, without repeats."""
+    texts = measures if isinstance(measures, list | tuple) else [] if measures is None else [measures]
     return list(dict.fromkeys(quantity(model, text, given) for text in texts))
 
 

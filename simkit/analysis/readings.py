@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, changes_in, frame, widen
+from simkit.analysis.answer import Answer, changes_in, frame, nothing_to_draw, widen
 from simkit.analysis.effort import Effort
 from simkit.analysis.quantities import Quantity, beyond_noise, places, quantity, size, tied_with
 from simkit.analysis.variants import other_readings
@@ -66,7 +66,7 @@ def rulings(model: Model, measure: str | None = None, *, given: str | None = Non
 
     def draw(ax: "Axes") -> None:
         if not readings:
-            ax.set_axis_off()
+            nothing_to_draw(ax, "There are no other readings to try.")
             return
         labelled = table.assign(label=[str(reading) for reading in readings])
         title = f"What each reading does to {about.label}"

@@ -22,13 +22,14 @@ _STRICTNESS = 1.3
 """Intervals are widened by this, as an audit looks at hundreds of them."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Scan:
     """The figures at each playable value of a parameter. The watched quantities come first in each."""
 
     parameter: Parameter
     now: Any
     points: dict[Any, Figures] = field(default_factory=dict)
+    refused: set[Any] = field(default_factory=set)
 
     @property
     def name(self) -> str:
@@ -113,8 +114,10 @@ class Survey:
             for name, value in wanted:
                 if figures := found.get((name, value), self.base):
                     self.scans[name].points[value] = figures
+                else:
+                    self.scans[name].refused.add(value)
             wanted = [(scan.name, value) for scan in self.scans.values() for value in self._closer(scan)]
-            wanted = [point for point in wanted if point not in found][:spare]
+            wanted = [point for point in wanted if point[1] not in self.scans[point[0]].refused][:spare]
             spare -= len(wanted)
 
     def _closer(self, scan: Scan) -> list[Any]:

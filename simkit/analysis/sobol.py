@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log2, prod
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +13,9 @@ from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes,
 from simkit.analysis.effort import Effort
 from simkit.analysis.figures import figures_of
 from simkit.analysis.quantities import Quantity, places
-from simkit.analysis.variants import legal, parameter, usual_values
+from simkit.analysis.variants import legal, parameter, usual_range, usual_values
 from simkit.batch.grid import grid_axes
+from simkit.batch.options import Options
 from simkit.batch.wording import listed
 from simkit.errors import InputError
 from simkit.model import Array, Model, Parameter
@@ -27,9 +28,10 @@ if TYPE_CHECKING:
 MOST_PARAMETERS = 24
 _SAMPLES = Parameter(256, "", 16, 1 << 16).declared("samples", int)
 _MOST_SETTINGS = 3000
-_SAMPLES_IF_FEW_SETTINGS = 4096
+_FEWEST_SAMPLES, _SAMPLES_IF_FEW_SETTINGS = 32, 4096
 _MOST_LEVELS = 41
 _RESAMPLES = 200
+_PILOT_SAMPLES = 16
 _SPARES = 8
 """Candidates drawn for each sample, as the model may refuse some."""
 
@@ -52,15 +54,16 @@ def shares(
 ) -> Shares:
     """Every value of a range is equally likely. Parameters in `names` without a range take their usual one."""
     axes = _axes(model, names, ranges)
-    effort = Effort.of(model)
+    seed = Options.of(**options).seed
+    effort = Effort.of(model, *_design(model, axes, _PILOT_SAMPLES, seed)[0])
     affordable = min(_MOST_SETTINGS, effort.variants)
     if samples is None:
         few = prod(map(len, axes.values())) <= affordable
-        samples = _SAMPLES_IF_FEW_SETTINGS if few else 1 << max(5, int(log2(max(1, affordable / (len(axes) + 2)))))
+        fitting = max(_FEWEST_SAMPLES * (1 if effort.heavy else 2), affordable / (len(axes) + 2))
+        samples = _SAMPLES_IF_FEW_SETTINGS if few else 1 << int(log2(fitting))
     samples = _SAMPLES.checked(samples)
     if samples & (samples - 1):
         raise InputError(f"samples={samples} must be a power of two, such as {1 << samples.bit_length()}.")
-    seed = effort.options(1, options).seed
     models, which, refused = _design(model, axes, samples, seed)
     checked = effort.options(len(models), options)
     found = figures_of(models, [about], checked)
@@ -87,7 +90,8 @@ def shares(
     played = [figures for figures in found if figures]
     notes = [
         f"Over these ranges it runs from {about.level(values.min())} to {about.level(values.max())}.",
-        f"The indices rest on {samples:,} samples ({len(models):,} settings); intervals are 95%, by resampling.",
+        f"The indices rest on {samples:,} samples ({len(models):,} settings); intervals are 95%, by resampling. "
+        "More samples narrow them.",
         *(["Combinations that the model refuses were left out, which skews the indices."] if refused else []),
         *unfinished_notes([figures.unfinished for figures in played]),
     ]
@@ -107,9 +111,7 @@ def shares(
 
 
 def _axes(model: Model, names: Sequence[str], ranges: Mapping[str, Any]) -> dict[str, list[Any]]:
-    if not isinstance(ranges, Mapping):
-        raise InputError("ranges maps parameters to their values, as in {'lv': range(5, 41)}.")
-    axes = {name: usual_values(parameter(model, name), None, _MOST_LEVELS) for name in names}
+    axes = {name: _usual(model, name) for name in names}
     for name, values in ranges.items():
         parameter(model, name)
         axes |= grid_axes(model, {name: values})
@@ -118,6 +120,14 @@ def _axes(model: Model, names: Sequence[str], ranges: Mapping[str, Any]) -> dict
     if not 0 < len(axes) <= MOST_PARAMETERS:
         raise InputError(f"Sobol indices need from 1 to {MOST_PARAMETERS} parameters with ranges, not {len(axes)}.")
     return axes
+
+
+def _usual(model: Model, name: str) -> list[Any]:
+    """Evenly spaced, so the value in force guides a guessed range but does not join it."""
+    declared = parameter(model, name)
+    if declared.kind in ("int", "float"):
+        declared = replace(declared, usual=usual_range(declared, model.setting(name)))
+    return usual_values(declared, None, _MOST_LEVELS)
 
 
 def _design(model: Model, axes: dict[str, list[Any]], samples: int, seed: int) -> tuple[list[Model], Array, bool]:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from simkit import charts
 from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes
-from simkit.analysis.effort import Effort
-from simkit.analysis.figures import Figures, figures_for, figures_of
+from simkit.analysis.figures import Figures, figures_for
+from simkit.analysis.search import DIGITS, Candidate, Search, closeness
 from simkit.analysis.targets import Target, targets_of
-from simkit.analysis.variants import is_number, is_ordered, legal, names_of, parameter, stepped, usual_values
+from simkit.analysis.variants import is_number, names_of, parameter, usual_values
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import checked_model
 from simkit.batch.wording import capital, listed, typed
@@ -26,20 +26,6 @@ if TYPE_CHECKING:
 _MOST_VALUES = 101
 _NEIGHBOURS = 2
 _RUNNERS_UP = 8
-_DIGITS = 8
-"""Exact figures that agree to this many decimals are a tie."""
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    settings: dict[str, Any]
-    model: Model
-    figures: Figures
-    edit: tuple[int, float]
-    miss: float
-
-    def __str__(self) -> str:
-        return typed(self.settings)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -81,40 +67,34 @@ def tune(
     axes = _axes(model, parameter, values)
     single = {"measure": measure, "target": target, "quantile": quantile, "given": given, "tolerance": tolerance}
     goals = targets_of(model, single, targets)
-    abouts = [goal.about for goal in goals]
-    grid = [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
-    checked = Effort.of(model).options(len(grid) + 1, options)
-    variants = [legal(model, settings) for settings in grid]
-    tried = [
-        _Candidate(settings, variant, figures, _edit(model, settings), _miss(goals, figures))
-        for settings, variant, figures in zip(grid, variants, figures_of(variants, abouts, checked), strict=True)
-        if variant is not None and figures
-    ]
-    if not tried:
-        figures_for(model.replace(grid[0]), abouts, checked)  # the model's own refusal is the best explanation
-        raise InputError(f"None of these values of {listed(axes)} can be played. Try others.")
-    ranked = sorted(tried, key=lambda candidate: (candidate.miss, candidate.edit))
-    lenient = len(axes) > 1 or any(goal.tolerance is not None for goal in goals)
-    hits = [candidate for candidate in ranked if _hits(goals, candidate.figures)]
-    best = min(hits, key=lambda candidate: candidate.edit) if lenient and hits else ranked[0]
+    search = Search(model, axes, goals, options)
+    usual = [name for name in axes if (parameter[name] if isinstance(parameter, Mapping) else values) is None]
+    if usual and len(axes) == 1:
+        search.fill_gaps(usual[0])
+    search.play_finals()
+    tried, best, checked = search.tried, search.best, search.options
+    ranked = sorted(tried, key=closeness)
 
     notes, achieved = _tie_notes(goals, best, ranked), best.figures
     if best.figures.trials:
         fresh = replace(checked, method="simulate", seed=(checked.seed + 1) % 2**64)
-        achieved = figures_for(best.model, abouts, fresh)
+        achieved = figures_for(best.model, [goal.about for goal in goals], fresh)
         notes.append(
-            f"The luckiest of many flatters itself, so the winner was played again on fresh dice (seed {fresh.seed}). "
+            f"A winner among many may just be lucky, so it was played again on fresh dice (seed {fresh.seed}). "
             f"The verdict gives that result; the search had found {listed(map(str, best.figures.values))}."
         )
-    if len(tried) < len(grid):
-        notes.append(f"{len(grid) - len(tried):,} of the {len(grid):,} settings cannot be played, and were left out.")
+    if search.refused:
+        notes.append(f"{search.refused:,} of the settings cannot be played, and were left out.")
     notes += [*best.model.remarks(), *unfinished_notes([candidate.figures.unfinished for candidate in tried])]
     if not any(math.isfinite(candidate.miss) for candidate in tried):
         notes.append("No setting gives a finite figure. For an event that may never come, aim at a condition instead.")
     notes.append(method_note([candidate.figures.trials for candidate in tried], checked))
 
     beyond = [index for index, goal in enumerate(goals) if _out_of_reach(goal, tried, index)]
-    jointly = len(goals) == 1 or any(_hits(goals, candidate.figures, allow_noise=True) for candidate in tried)
+    ranges = [f"{name} {axes[name][0]} to {axes[name][-1]}" for name in usual if _goes_further(model, name, axes[name])]
+    if beyond and ranges:
+        notes.insert(0, f"Only the usual range was tried: {listed(ranges)}. Give a wider one to look further.")
+    jointly = len(goals) == 1 or any(search.hits(candidate.figures, allow_noise=True) for candidate in tried)
     place = tried.index(best)
     near = tried[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS + 1]
     shown = near if len(axes) == 1 else [best, *(other for other in ranked[:_RUNNERS_UP] if other is not best)]
@@ -151,49 +131,24 @@ def _axes(model: Model, parameters: Any, values: Any) -> dict[str, list[Any]]:
     return grid_axes(model, grid)
 
 
-def _edit(model: Model, settings: Mapping[str, Any]) -> tuple[int, float]:
-    """How many parameters change, and by how many steps in all."""
-    steps = []
-    for name, value in settings.items():
-        declared, now = parameter(model, name), model.setting(name)
-        if value == now:
-            continue
-        if not (is_ordered(declared) and is_number(now) and is_number(value)):
-            steps.append(1.0)
-        elif declared.kind == "choice":
-            steps.append(abs(sorted(declared.choices).index(value) - sorted(declared.choices).index(now)))
-        else:
-            steps.append(abs(value - now) / (stepped(declared, now, 1) - now or 1))
-    return len(steps), sum(steps)
+def _goes_further(model: Model, name: str, values: list[Any]) -> bool:
+    declared = parameter(model, name)
+    return declared.kind in ("int", "float") and (values[0], values[-1]) != (declared.low, declared.high)
 
 
-def _miss(goals: list[Target], figures: Figures) -> float:
-    misses = (goal.miss(value, value) / goal.scale for goal, value in zip(goals, figures.values, strict=True))
-    return round(math.hypot(*misses), _DIGITS)
-
-
-def _hits(goals: list[Target], figures: Figures, allow_noise: bool = False) -> bool:
-    """A bound has no leeway unless the user gives it some."""
-    for goal, value in zip(goals, figures.values, strict=True):
-        leeway = goal.near if goal.low == goal.high else goal.tolerance or 0
-        if goal.miss(*((value.low, value.high) if allow_noise else (value, value))) > leeway + 10.0**-_DIGITS:
-            return False
-    return True
-
-
-def _reach(tried: list[_Candidate], index: int) -> tuple[Estimate, Estimate]:
+def _reach(tried: list[Candidate], index: int) -> tuple[Estimate, Estimate]:
     values = [candidate.figures.values[index] for candidate in tried]
     values = [value for value in values if not math.isnan(value)] or values
     return min(values), max(values)
 
 
-def _out_of_reach(goal: Target, tried: list[_Candidate], index: int) -> bool:
+def _out_of_reach(goal: Target, tried: list[Candidate], index: int) -> bool:
     lowest, highest = _reach(tried, index)
-    return goal.miss(lowest.low, highest.high) > (goal.tolerance or 0) + 10.0**-_DIGITS * goal.scale
+    return goal.miss(lowest.low, highest.high) > (goal.tolerance or 0) + 10.0**-DIGITS * goal.scale
 
 
-def _tie_notes(goals: list[Target], best: _Candidate, ranked: list[_Candidate]) -> list[str]:
-    def noise(candidate: _Candidate) -> float:
+def _tie_notes(goals: list[Target], best: Candidate, ranked: list[Candidate]) -> list[str]:
+    def noise(candidate: Candidate) -> float:
         widths = ((v.high - v.low) / 2 / goal.scale for goal, v in zip(goals, candidate.figures.values, strict=True))
         return math.hypot(*(width for width in widths if math.isfinite(width)))
 
@@ -212,7 +167,7 @@ def _label(goal: Target) -> str:
     return goal.about.label + ("" if goal.about.quantile is None else f" (p{goal.about.quantile * 100:g})")
 
 
-def _rows(candidate: _Candidate, goals: list[Target], chosen: bool) -> list[dict[str, Any]]:
+def _rows(candidate: Candidate, goals: list[Target], chosen: bool) -> list[dict[str, Any]]:
     settings = {name: value if is_number(value) else spelt(value) for name, value in candidate.settings.items()}
     return [
         settings | {"measure": _label(goal), "mean": value, "is chosen": chosen}
@@ -222,8 +177,8 @@ def _rows(candidate: _Candidate, goals: list[Target], chosen: bool) -> list[dict
 
 def _verdict(
     goals: list[Target],
-    tried: list[_Candidate],
-    best: _Candidate,
+    tried: list[Candidate],
+    best: Candidate,
     achieved: Figures,
     beyond: list[int],
     jointly: bool,
@@ -240,12 +195,12 @@ def _verdict(
         return f"The targets are unreachable together, and {best} comes closest: {results}."
     how = "is the smallest edit that comes near" if smallest else "comes closest"
     met = best.miss == 0 and all(
-        goal.miss(x, x) < 10.0**-_DIGITS for goal, x in zip(goals, achieved.values, strict=True)
+        goal.miss(x, x) < 10.0**-DIGITS for goal, x in zip(goals, achieved.values, strict=True)
     )
     return f"{best} {'is the smallest edit that is on target' if met else how}: {results}."
 
 
-def _draw(ax: "Axes", model: Model, goals: list[Target], tried: list[_Candidate], best: _Candidate) -> None:
+def _draw(ax: "Axes", model: Model, goals: list[Target], tried: list[Candidate], best: Candidate) -> None:
     """For each target and parameter, the figure along that parameter with the others at their chosen values."""
     cells = list(product(enumerate(goals), best.settings))
     panels = [ax] if len(cells) == 1 else charts.panels(ax, len(cells))

@@ -69,6 +69,19 @@ def usual_values(declared: Parameter, now: Any, most: int) -> list[Any]:
     return sorted({*spaced, *([now] if is_number(now) else [])})
 
 
+def scannable(model: Model) -> list[str]:
+    """The numbers, switches and choices that are not rulings."""
+    known = model.parameters()
+    return [name for name, declared in known.items() if not declared.is_ruling and usual_values(declared, None, 2)]
+
+
+def without_range(model: Model) -> list[str]:
+    """The lists, files and texts."""
+    known = model.parameters()
+    rangeless = [name for name, declared in known.items() if not usual_values(declared, None, 2)]
+    return [name for name in rangeless if known[name].kind != "table" and not known[name].is_ruling]
+
+
 def tidy(value: float) -> float:
     """Without the stray digits of floating point, so that it can be typed."""
     return float(f"{value:.10g}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from simkit import charts
 from simkit.analysis.answer import Answer, changes_in, frame, widen
-from simkit.analysis.effort import Effort
+from simkit.analysis.effort import Effort, is_heavy
 from simkit.analysis.quantities import Quantity, beyond_noise, places, quantity, size, tied_with
 from simkit.analysis.sobol import Shares, shares
 from simkit.analysis.variants import is_number, is_ordered, legal, names_of, parameter, stepped, tidy
@@ -16,7 +16,7 @@ from simkit.batch.paired import Difference
 from simkit.batch.wording import listed
 from simkit.errors import InputError, unknown
 from simkit.games.territory import Cadre
-from simkit.model import Model
+from simkit.model import Model, Parameter
 from simkit.stats.estimate import Estimate
 from simkit.tables import Table, spelt
 
@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 MORE, LESS, WITHOUT = "one more", "one less", "without the member"
 _MOST_BARS = 16
-_RATES_TOLD = 3
+_RATES_TOLD, _MOST_ROAMING = 3, 4
+_SOBOL = Parameter(False).declared("sobol", bool)
 
 
 @dataclass(frozen=True)
@@ -71,19 +72,27 @@ def sensitivity(
     model = checked_model(model)
     about = quantity(model, measure, given)
     names = None if parameters is None else names_of(model, parameters)
-    if ranges or sobol:
-        if per:
+    if isinstance(parameters, Mapping) or not isinstance(ranges, Mapping | None):
+        raise InputError("Give names as parameters=['lv', 'pool'], and their values as ranges={'lv': range(5, 41)}.")
+    if _SOBOL.checked(sobol) or ranges:
+        if per is not None:
             raise InputError("per= gives exchange rates for single steps, and Sobol indices have none. Leave one out.")
-        if not (ranges or names):
-            names = _weightiest(sensitivity(model, measure, given=given, **options))
-        return shares(model, about, names or [], ranges or {}, samples, options)
+        if ranges or names:
+            return shares(model, about, names or [], ranges or {}, samples, options)
+        names = _weightiest(sensitivity(model, measure, given=given, **options))[: _MOST_ROAMING - is_heavy(model)]
+        spread = shares(model, about, names, {}, samples, options)
+        spread.notes = [
+            *spread.notes,
+            "These are the numbers whose step is worth most. You can name others.",
+        ]
+        return spread
     if samples is not None:
         raise InputError("samples= belongs to Sobol indices. Add sobol=True or ranges, or leave it out.")
     if per is not None:
         per = parameter(model, per).name
         names = names and names_of(model, [*names, per])
     steps = [step for name in names or model.parameters() for step in _steps(model, name, asked=bool(names))]
-    effort = Effort.of(model)
+    effort, every = Effort.of(model), len(steps)
     if not names and len(steps) > effort.variants:  # a step down only stands in for a step up that is refused
         rising = {s.name for s in steps if s.way == MORE and legal(model, {s.parameter: s.value}) is not None}
         steps = [step for step in steps if step.way != LESS or step.name not in rising]
@@ -97,11 +106,15 @@ def sensitivity(
             f"As set, {about.words} has no value, so no step can move it. "
             "Ask about something that always happens, or about a condition such as 'days <= 14'."
         )
+    if len(steps) < every:
+        notes.append("Steps down were left out, to save time. Name the parameters (--vary) to have both ways.")
     return _answer(about, found, per, notes)
 
 
-def _weightiest(found: Any, most: int = 4) -> list[str]:
-    return list(found.worth)[:most]
+def _weightiest(found: Any) -> list[str]:
+    """Those that move the figure, if there are enough to compare."""
+    moving = [name for name, change in found.worth.items() if beyond_noise(change)]
+    return moving if len(moving) > 1 else list(found.worth)
 
 
 def _steps(model: Model, name: str, asked: bool) -> Iterator[_Step]:
@@ -162,7 +175,8 @@ def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, no
 
     def draw(ax: "Axes") -> None:
         part = table[table["parameter"].isin((active or names)[:_MOST_BARS])]
-        part = part.sort_values("step", key=lambda ways: ways.map([MORE, LESS, WITHOUT].index), kind="stable")
+        less = f"{LESS}, or without" if members else LESS  # a third series would leave most of each row empty
+        part = part.assign(step=[way if way == MORE else less for way in part["step"]])
         words = {"title": f"What a step does to {about.label}", "xlabel": about.axis}
         charts.bars(_in_order(part, names), "parameter", "step", percent=about.is_chance, signed=True, ax=ax, **words)
         widen(ax)
@@ -194,15 +208,20 @@ def _verdict(about: Quantity, found: dict[_Step, Difference], clear: list[_Step]
     move = f"{about.change(changes[0])}, from {about.level(found[top].base)} to {about.level(found[top].variant)}"
     rivals = [step.words for step, place in zip(clear[1:], places(changes)[1:], strict=True) if place == 1]
     tie = f"; {tied_with(rivals, found[top].trials)}" if rivals else ""
-    return f"The largest step for {about.words} is {top.words}: {move}{tie}."
+    return f"The step that most moves {about.words} is {top.words}: {move}{tie}."
 
 
 def _rate_notes(worth: dict[str, Estimate], told: list[str], per: str | None) -> list[str]:
     if per:
         rates = [f"{name} {_rate(worth, name, per)}" for name in told if name != per]
         return [f"One step of each, in steps of {per}: {listed(rates, 6)}."] if rates else []
-    rates = [f"{_rate(worth, told[0], name)} of {name}" for name in told[1 : 1 + _RATES_TOLD]]
-    return [f"One step of {told[0]} is worth {listed(rates, joiner='or')}."] if rates else []
+    rates = [_in_steps(_rate(worth, told[0], name), name) for name in told[1 : 1 + _RATES_TOLD]]
+    return [f"A step up in {told[0]} does as much as {listed(rates, joiner='or')}."] if rates else []
+
+
+def _in_steps(rate: Estimate, name: str) -> str:
+    steps = "step" if rate.low == rate.high and round(abs(rate), 9) == 1 else "steps"
+    return f"{rate} {steps} up in {name}" if rate > 0 else f"{_negated(rate)} {steps} down in {name}"
 
 
 def _member_notes(about: Quantity, members: dict[str, Estimate]) -> list[str]:

@@ -72,3 +72,40 @@ class Orchard(sk.Model):
 
     def measures(self):
         return {"trees": sk.Measure("Trees"), "first": sk.Measure("The turn of the thirtieth tree", censored=True)}
+
+
+class Poisoner(sk.Model):
+    """`dose` and `spill` need the poison, `stack` needs `hands` too, and `plume` cancels out."""
+
+    dose: int = sk.param(1, "Added by poison", 1, 4)
+    spill: int = sk.param(1, "Taken off by poison", 0, 3)
+    plume: int = sk.param(1, "On both sides", 0, 4)
+    stack: int = sk.param(0, "Added for each spare hand", 0, 3)
+    hands: int = sk.param(0, "Spare hands", 0, 2)
+    poison: bool = sk.param(False, "Whether the blade is poisoned")
+    blessed: bool = sk.param(False, "Adds 2")
+
+    def start(self):
+        return {"hit": False}
+
+    def turn(self, s, roll):
+        bonus = self.poison * (3 * self.dose - self.spill) + self.stack * self.hands + 2 * self.blessed
+        s.hit = roll("stab", "1d20") + bonus + self.plume >= 12 + self.plume
+
+    def measures(self):
+        return {"hit": sk.Measure("It lands")}
+
+
+class Gamble(sk.Model):
+    """The chance to win is `odds`."""
+
+    odds: float = sk.param(0.5, "The chance", 0, 1)
+
+    def start(self):
+        return {"won": False}
+
+    def turn(self, s, roll):
+        s.won = roll("bet", sk.dice.chance(self.odds)) > 0
+
+    def measures(self):
+        return {"won": sk.Measure("The bet is won")}

@@ -7,9 +7,10 @@ import pytest
 
 import simkit as sk
 from simkit.analysis.commands import command
+from simkit.analysis.effort import Effort
 from simkit.batch.options import Options
 from simkit.cli import main
-from tests.analysis.models import Leap, Orchard, Siege
+from tests.analysis.models import Leap, Orchard, Poisoner, Siege
 
 
 @cache
@@ -38,6 +39,36 @@ def test_refusing_to_defend_can_beat_defending():
 
 def test_a_parameter_that_other_settings_wake_is_not_called_dead():
     assert not [f for f in audited(sk.Takeover(lv=20)).findings if f.kind == "no effect"]
+
+
+def test_a_parameter_that_waits_for_an_option_is_told_from_a_dead_one():
+    found = audited(Poisoner())
+    assert [f.parameter for f in found.findings if f.kind == "no effect"] == ["plume"]
+    assert "dose and spill with poison=true." in str(found) and "into play: stack and hands." in str(found)
+
+
+def test_settings_outside_the_scan_can_wake_a_parameter():
+    assert not sk.audit(Poisoner(), parameters="dose").findings
+
+
+@pytest.mark.parametrize("model", [sk.Requisition(), sk.Trait()], ids=repr)
+def test_an_unused_option_is_not_called_dead(model):
+    assert not [f for f in audited(model, most=100).findings if f.kind == "no effect"]
+
+
+def test_chances_that_merely_fade_away_are_one_finding():
+    never, always = audited(sk.Claim()).findings
+    assert (never.parameter, never.figure < 0.001, always.figure > 0.999) == ("lv", True, True)
+    assert "Likewise pool=2 to 3" in never.sentence
+
+
+def test_it_says_what_it_did_not_scan(monkeypatch):
+    assert "pay=levy" in next(note for note in audited(sk.Requisition(), most=100).notes if "cannot be played" in note)
+    assert "Not scanned, for lack of a range: roster." in audited(sk.Claim()).notes
+    monkeypatch.setattr(Effort, "variants", 6)
+    found = sk.audit(Siege())
+    assert "(2 of its 6 parameters)" in found.verdict
+    assert "to save time: troops, gold, banners and truce." in str(found)
 
 
 def test_careers_on_hex_towns_stall():

@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 import simkit as sk
-from tests.analysis.models import Leap, Orchard, Siege
+from tests.analysis.models import Gamble, Leap, Orchard, Siege
 from tests.support import assert_within_error
 
 CLAIM = sk.Claim(pool=7, clout=4)
@@ -96,3 +96,21 @@ def test_a_censored_measure_is_aimed_by_its_median():
 def test_bad_input_names_the_cause(arguments, words):
     with pytest.raises(sk.InputError, match=words):
         sk.tune(CLAIM, **arguments)
+
+
+def test_a_fraction_is_tuned_between_the_steps_of_its_usual_range():
+    assert sk.tune(Gamble(), "odds", target=0.373).value == 0.37
+    assert sk.tune(Gamble(), "odds", [0.3, 0.4], target=0.373).value == 0.4
+
+
+def test_an_unreachable_target_says_when_only_the_usual_range_was_tried():
+    assert "clout 0 to 30" in sk.tune(sk.Claim(), "clout", target="99.999%").notes[0]
+    assert "usual" not in str(sk.tune(sk.Claim(), "clout", range(5), target="99.999%"))
+
+
+def test_the_leaders_of_a_large_sampled_grid_are_played_again_with_more_trials():
+    found = sk.tune(Gamble(), "odds", [n / 2000 for n in range(1, 2000)], target=0.5, method="simulate", workers=1)
+    table = found.table.set_index("odds")
+    widths = table["high"] - table["low"]
+    assert widths[found.value] < widths[0.4] / 2
+    assert_within_error(found.achieved, found.value)

@@ -1,12 +1,16 @@
 """Best play: how a model comes out when its players choose well."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import fields
+from itertools import islice
 from typing import Any, Literal
 
 from simkit import views
+from simkit.analysis.quantities import quantity
 from simkit.analysis.strategy.advice import BestPlay
 from simkit.analysis.strategy.claims import best_claim
+from simkit.analysis.strategy.pairings import MOST_PLANS, refuse_too_many
+from simkit.analysis.strategy.player import BestPlayedClaim
 from simkit.analysis.strategy.ranking import no_choices, ranked
 from simkit.analysis.strategy.takeovers import best_takeover
 from simkit.batch.options import Options, checked_model
@@ -16,7 +20,7 @@ from simkit.games.territory import Claim, Takeover, Tenure
 from simkit.model import Model, Parameter
 from simkit.views.finding import Finding
 
-__all__ = ["BestPlay", "best_play"]
+__all__ = ["BestPlay", "BestPlayedClaim", "best_play"]
 
 Goal = Literal["max", "min"]
 
@@ -30,7 +34,7 @@ def best_play(
     plans: Sequence[Any] | None = None,
     **options: Any,
 ) -> BestPlay:
-    """The best way to play, whose `.model` plays it. Takes `simulate`'s options.
+    """The best way to play, whose `.model` plays it. Takes `run`'s options.
 
     A Claim gets the best bid in every position, a Takeover the equilibrium among spending `plans`, and a Lodge its
     builds ranked. For any model, `choices` names the parameters that a player picks, or maps them to the values to
@@ -38,21 +42,23 @@ def best_play(
     """
     model, checked = checked_model(model), Options.of(**options)
     goal = Parameter(None).declared("goal", Goal | None).checked(goal)
-    plans = [plans] if isinstance(plans, str | int | Mapping) or callable(plans) else list(plans or ()) or None
-    spends = isinstance(model, Claim | Takeover) and not choices
+    plans, choices = _listed(plans), None if isinstance(choices, Sized) and not len(choices) else choices
+    if isinstance(model, BestPlayedClaim) and choices is None:
+        raise InputError("This Claim already plays best. For its bids, ask for best play of a plain Claim.")
+    spends = isinstance(model, Claim | Takeover) and choices is None
     if plans and not spends:
         raise InputError("plans are the ways to spend in a Claim or a Takeover, without choices. Leave them out here.")
-    if choices:
-        return ranked(model, measure, choices, goal or "max", checked)
+    if choices is not None:
+        return ranked(model, measure, choices, goal or "max", options)
     if isinstance(model, Claim | Takeover):
         headline = next(iter(model.measures()))
-        if measure not in (None, headline) or goal == "min":
+        if quantity(model, measure).name != headline or goal == "min":
             raise InputError(
                 f"Best play for a {type(model).__name__} is about the chance of {headline!r}. For another aim, name "
                 "the spread as a choice, as in choices=['spread'] (--choose spread) or 'attacker_spread'."
             )
         if isinstance(model, Takeover) and model.defended:
-            return best_takeover(model, plans, checked)
+            return best_takeover(model, plans, options)
         return best_claim(model, plans, checked)
     if isinstance(model, Tenure):
         raise InputError(
@@ -62,6 +68,14 @@ def best_play(
     if isinstance(model, model_class("Lodge")):
         return _best_lodge(model, measure, goal, options)
     raise no_choices(model)
+
+
+def _listed(plans: Any) -> list[Any] | None:
+    if plans is None:
+        return None
+    several = isinstance(plans, Iterable) and not isinstance(plans, str | Mapping)
+    refuse_too_many(listed := list(islice(plans, MOST_PLANS + 1)) if several else [plans])
+    return listed or None
 
 
 def _best_lodge(model: Model, measure: str | None, goal: Goal | None, options: Mapping[str, Any]) -> BestPlay:

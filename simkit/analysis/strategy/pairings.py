@@ -1,6 +1,6 @@
 """The plans that each side of a Takeover chooses among, and a model for each pair of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -10,7 +10,6 @@ from simkit.errors import InputError
 from simkit.games.territory import Takeover
 from simkit.games.territory.plans import BY_SCORE, Mix, read_plan
 from simkit.games.territory.pool import MOST_DICE
-from simkit.model import param
 
 SIDES = ("attacker", "defender")
 MOST_PLANS = 40
@@ -29,11 +28,15 @@ def has_choices(model: Takeover, side: str) -> bool:
     return bool((clout and model.clout_refresh == "never") or (coins and model.coin_use == "spent"))
 
 
+def refuse_too_many(plans: Sequence[Any]) -> None:
+    if len(plans) > MOST_PLANS:
+        raise InputError(f"That is too many plans: the limit is {MOST_PLANS}. Give fewer.")
+
+
 def menus(model: Takeover, plans: Sequence[Any] | None) -> list[list[Any]]:
     """Each side's plans. They include the one that is set, which is all that a side with nothing to ration has."""
     offered = [part for plan in plans or _usual_plans(model) for part in shares_of(read_plan("plans", plan))]
-    if len(offered) > MOST_PLANS:
-        raise InputError(f"That is {len(offered):,} plans, and the limit is {MOST_PLANS}. Give fewer.")
+    refuse_too_many(offered)
     return [
         list(dict.fromkeys([*(offered if has_choices(model, side) else ()), *shares_of(own)]))
         for side, own in zip(SIDES, model.plans, strict=True)
@@ -54,24 +57,6 @@ def _usual_plans(model: Takeover) -> list[Any]:
     return [*spreads, *late, *BY_SCORE]
 
 
-def _with_picks(kind: type) -> Any:
-    class Paired(kind):
-        """Each side has already drawn from its mix. Pairs then differ only in numbers, so they run as one batch."""
-
-        attacker_pick: int = param(1)
-        defender_pick: int = param(1)
-
-        def start(self) -> Mapping[str, Any]:
-            return {**super().start(), "attacker_plan": self.attacker_pick, "defender_plan": self.defender_pick}
-
-    return Paired
-
-
 def paired(model: Takeover, plans: list[list[Any]]) -> list[Takeover]:
     """A model for each attacker's plan and defender's plan, the defender's changing fastest."""
-    mixes = {
-        f"{side}_spread": Mix(tuple(own), (1 / len(own),) * len(own)) for side, own in zip(SIDES, plans, strict=True)
-    }
-    base = _with_picks(type(model))(**model.settings() | mixes)
-    picks = product(*(range(1, len(own) + 1) for own in plans))
-    return [base.replace(attacker_pick=first, defender_pick=second) for first, second in picks]
+    return [model.replace(attacker_spread=first, defender_spread=second) for first, second in product(*plans)]

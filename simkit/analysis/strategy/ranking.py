@@ -8,11 +8,11 @@ import numpy as np
 
 from simkit import charts
 from simkit.analysis.answer import frame
+from simkit.analysis.effort import Effort
 from simkit.analysis.quantities import beyond_noise, quantity
 from simkit.analysis.strategy.advice import BestPlay, scores
 from simkit.analysis.variants import legal, names_of, parameter, usual_values
 from simkit.batch.grid import grid_axes
-from simkit.batch.options import Options
 from simkit.batch.paired import differences
 from simkit.batch.wording import listed, typed
 from simkit.errors import InputError
@@ -55,9 +55,10 @@ def _ways(model: Model, choices: Any) -> tuple[list[dict[str, Any]], list[str]]:
     return [way for way in ways if way not in forbidden], notes
 
 
-def ranked(model: Model, measure: str | None, choices: Any, goal: str, options: Options) -> BestPlay:
+def ranked(model: Model, measure: str | None, choices: Any, goal: str, given: dict[str, Any]) -> BestPlay:
     about, (ways, notes) = quantity(model, measure), _ways(model, choices)
     models = [model.replace(way) for way in ways]
+    options = Effort.of(*models).options(2 * len(models), given)  # each is played alone, then beside the leader
     found = scores(models, [about], options)
     values = [value for (value,) in found.values]
     if not np.isfinite(values).any():

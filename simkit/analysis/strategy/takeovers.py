@@ -1,7 +1,8 @@
 """Best play for a Takeover: both sides pick a spending plan in secret."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -9,12 +10,14 @@ import numpy as np
 
 from simkit import charts
 from simkit.analysis.answer import frame
+from simkit.analysis.effort import Effort
 from simkit.analysis.quantities import quantity
 from simkit.analysis.strategy.advice import BestPlay, Scores, distinct, scores
 from simkit.analysis.strategy.matrix import equilibrium, exploitability
 from simkit.analysis.strategy.pairings import SIDES, has_choices, menus, paired, shares_of
 from simkit.batch.options import Options
 from simkit.batch.page import readable
+from simkit.errors import TooLarge
 from simkit.games.territory import Takeover
 from simkit.games.territory.plans import named, read_plan
 from simkit.model import Array
@@ -47,10 +50,10 @@ class Equilibrium(BestPlay):
         return readable(Table.of(shown), True)
 
 
-def best_takeover(model: Takeover, plans: Sequence[Any] | None, options: Options) -> Equilibrium:
+def best_takeover(model: Takeover, plans: Sequence[Any] | None, given: dict[str, Any]) -> Equilibrium:
     offered = menus(model, plans)
     names = [distinct(list(map(named, own))) for own in offered]
-    found = scores(paired(model, offered), [quantity(model, "taken")], options)
+    found = _payoffs(paired(model, offered), given)
     pairs = zip(product(*names), found.values, strict=True)
     table = frame([{"attacker": first, "defender": second, "mean": value} for (first, second), (value,) in pairs])
     grids = mean, low, high = table[_FIGURES].to_numpy().T.reshape(3, *map(len, offered))
@@ -89,6 +92,15 @@ def best_takeover(model: Takeover, plans: Sequence[Any] | None, options: Options
         value=value,
         exploitability=gap,
     )
+
+
+def _payoffs(pairs: list[Takeover], given: dict[str, Any]) -> Scores:
+    """Plans differ by less than dice can show, so an exact matrix is worth some waiting."""
+    effort, taken, options = Effort.of(*pairs), [quantity(pairs[0], "taken")], Options.of(**given)
+    if options.method == "auto" and effort.is_cheap_to_solve:
+        with suppress(TooLarge):
+            return scores(pairs, taken, replace(options, method="exact"))
+    return scores(pairs, taken, effort.options(len(pairs), given))
 
 
 def _chance(grids: Array, rows: Array, columns: Array) -> Estimate:

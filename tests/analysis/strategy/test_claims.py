@@ -1,13 +1,16 @@
 """Best play for a Claim against exhaustive search."""
 
+import io
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
 import simkit as sk
 from simkit.analysis.strategy import induction
+from simkit.cli import main
 from tests.games.territory import oracles
 from tests.support import assert_within_error
 
@@ -145,3 +148,15 @@ def test_the_verdict_follows_the_figures(model, words):
 def test_the_chart_has_a_bar_for_each_plan():
     best = sk.best_play(sk.Claim(**SMALL), plans=[2, "roll 3"])
     assert [len(ax.patches) for ax in best.plot().figure.axes[1:]] == [4, 4]
+
+
+def test_a_best_played_claim_plans_anew_for_each_setting_from_the_command_line(tmp_path, capsys):
+    file = tmp_path / "careful.py"
+    file.write_text("from simkit.analysis.strategy import BestPlayedClaim\nclass Careful(BestPlayedClaim): pass\n")
+    line = ["run", str(file), "lv=8,14", "clout=6", "failed_roll=abandon", "--measure", "claimed", "--format", "csv"]
+    assert main(line) == 0
+    shown = pd.read_csv(io.StringIO(capsys.readouterr().out))["mean"].tolist()
+    plain = [sk.Claim(lv=lv, clout=6, failed_roll="abandon") for lv in (8, 14)]
+    assert shown == pytest.approx([sk.solve(sk.best_play(claim).model).mean("claimed") for claim in plain])
+    assert shown[1] > sk.solve(plain[1]).mean("claimed")
+    assert main([*line, "spread=3"]) == 2

@@ -71,6 +71,8 @@ def test_a_lodge_gets_its_builds_ranked():
         (sk.Claim(), {"measure": "days"}, "name the spread as a choice"),
         (sk.Takeover(attacker_clout=3), {"plans": "sometimes"}, "Unknown plan"),
         (sk.Takeover(attacker_clout=3), {"plans": range(1, 100)}, "limit is 40"),
+        (sk.Claim(clout=3), {"plans": range(1, 10**12)}, "limit is 40"),
+        (sk.Claim(clout=3), {"plans": 1.5}, "needs a whole number"),
         (sk.Tenure(), {}, "Find best play for a Takeover"),
     ],
 )
