@@ -26,8 +26,12 @@ def summarise(
     given: str | None = None,
     percentiles: Sequence[float] = PERCENTILES,
     percentile_intervals: bool = False,
+    parts: Mapping[str, tuple[str, str]] | None = None,
 ) -> dict[str, Array]:
-    """The columns of a sweep for any list of models, with `POINT` for each row's model. See `sweep`."""
+    """The columns of a sweep for any list of models, with `POINT` for each row's model. See `sweep`.
+
+    `parts` names further rows from the same trials: each is a measure and a condition of its own.
+    """
     by_measures: dict[tuple[str, ...], list[int]] = {}
     names_by_kind: dict[Any, tuple[str, ...]] = {}
     for index, model in enumerate(models):
@@ -40,18 +44,22 @@ def summarise(
     for names, indices in by_measures.items():
         known = [*names, UNFINISHED]
         asked = list(dict.fromkeys([measures] if isinstance(measures, str) else measures or names))
-        questions = [Question(text, known) for text in dict.fromkeys([*asked, UNFINISHED])]
-        conditions = [Question(given, known)] if given else []
-        groups = list(dict.fromkeys(group_for(question, conditions) for question in questions))
-        job = count([models[i] for i in indices], groups, options, [(question, conditions) for question in questions])
+        overall = [Question(given, known)] if given else []
+        questions = [Question(text, known) for text in [*asked, UNFINISHED]]
+        figures = {question.text: (question, overall) for question in questions}
+        precise = list(figures.values())  # not the parts: an outcome that never comes would run to the cap
+        for name, (text, condition) in (parts or {}).items():
+            figures[name] = Question(text, known), [*overall, Question(condition, known)]
+        groups = list(dict.fromkeys(group_for(*figure) for figure in figures.values()))
+        job = count([models[i] for i in indices], groups, options, precise)
         for sampled in set((job.trials > 0).tolist()):
             these = (job.trials > 0) == sampled
-            for order, question in enumerate(questions):
+            for order, (label, (question, conditions)) in enumerate(figures.items()):
                 counts = job.counts[group_for(question, conditions)]
                 counts = counts if these.all() else counts.where(these[counts.columns[POINT]])
                 found = histograms(counts, question, conditions, len(indices), sampled, job.truncated)
                 block = {POINT: np.array(indices), "order": np.full(len(indices), order)}
-                block["measure"] = np.full(len(indices), question.text, object)
+                block["measure"] = np.full(len(indices), label, object)
                 block |= zip(("mean", "low", "high"), found.mean(), strict=True)
                 for percentile in percentiles:
                     name, share = f"p{percentile:g}", percentile / 100
@@ -61,7 +69,7 @@ def summarise(
                         block[name] = found.quantile(share)
                 block["method"] = np.full(len(indices), "simulate" if sampled else "exact", object)
                 block["trials"] = (np.nan_to_num(found.total) * sampled).astype(np.int64)
-                shown = these if question.text in asked else these & (block["mean"] > 0)
+                shown = these & (block["mean"] > 0) if label == UNFINISHED and label not in asked else these
                 blocks.append({name: column[shown] for name, column in block.items()})
     columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
     rows = np.lexsort((columns.pop("order"), columns[POINT]))

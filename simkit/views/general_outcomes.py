@@ -1,6 +1,6 @@
 """A sweep's durations, given for each outcome. A mean over quick defeats and slow victories describes neither."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,6 +25,10 @@ class Part:
     def name(self) -> str:
         return f"{self.duration} if {self.outcome}"
 
+    @property
+    def condition(self) -> str:
+        return f"{self.outcome} and not {UNFINISHED}"
+
 
 def by_outcome(model: Model, names: Iterable[str]) -> list[Part]:
     """Two parts for each duration among the names, if the model has an outcome."""
@@ -38,24 +42,13 @@ def by_outcome(model: Model, names: Iterable[str]) -> list[Part]:
     return parts
 
 
-def split(found: Columns, parts: Sequence[Part], figures_of: Callable[[list[str], str], Columns]) -> Columns:
+def split(found: Columns, parts: Sequence[Part]) -> Columns:
     """The sweep's columns, with each duration's rows replaced by those of its parts that happen anywhere."""
-    order = {name: place for place, name in enumerate(dict.fromkeys(found["measure"]))}
-    durations, blocks = list(dict.fromkeys(part.duration for part in parts)), []
-    for outcome in dict.fromkeys(part.outcome for part in parts):
-        block = _only(figures_of(durations, f"{outcome} and not {UNFINISHED}"), durations)
-        if not np.isnan(block["mean"]).all():
-            names = {part.duration: part.name for part in parts if part.outcome == outcome}
-            order |= {name: order[duration] for duration, name in names.items()}
-            blocks.append(block | {"measure": np.array([names[name] for name in block["measure"]], object)})
-    if not blocks:
-        return found
-    blocks.insert(0, _only(found, [name for name in order if name not in durations]))
-    columns = {name: np.concatenate([block[name] for block in blocks]) for name in found}
-    rows = np.lexsort((np.array([order[name] for name in columns["measure"]]), columns[POINT]))
-    return {name: column[rows] for name, column in columns.items()}
-
-
-def _only(columns: Columns, measures: Sequence[str]) -> Columns:
-    kept = np.isin(columns["measure"], measures)
-    return {name: column[kept] for name, column in columns.items()}
+    measure = found["measure"]
+    happening = [part for part in parts if not np.isnan(found["mean"][measure == part.name]).all()]
+    dropped = [part.duration if part in happening else part.name for part in parts]
+    order = {name: place for place, name in enumerate(dict.fromkeys(measure))}
+    order |= {part.name: order[part.duration] for part in happening}
+    rows = np.lexsort((np.array([order[name] for name in measure]), found[POINT]))
+    rows = rows[~np.isin(measure[rows], dropped)]
+    return {name: column[rows] for name, column in found.items()}

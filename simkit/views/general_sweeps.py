@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -153,16 +152,16 @@ def _finding(
     models, points = grid_models(model, axes), list(product(*axes.values()))
     asked = names_of(measure) or ([] if shape == "auto" else list(models[0].measures())[:1])
     rank = 50 if percentile is None else percentile
-    figures_of = partial(summarise, models, checked, percentiles=[rank], percentile_intervals=True)
     parts = [] if given else by_outcome(models[0], asked or models[0].measures())
-    found = figures_of(asked, given)
+    found = summarise(models, checked, asked, given, [rank], True, {p.name: (p.duration, p.condition) for p in parts})
+    lead = asked if shape != "auto" else found["measure"][:1]
+    found = split(found, parts)
+    whole = ~np.isin(found["measure"], [part.name for part in parts])
 
     measures, chances = dict[str, Measure](), set[str]()
     for first in np.unique(found[POINT][np.unique(found["measure"], return_index=True)[1]]).tolist():
         measures |= models[first].measures()
-        chances |= set(_chances(models[first], found["measure"][found[POINT] == first]))
-    lead = asked if shape != "auto" else found["measure"][:1]
-    found = split(found, parts, figures_of)
+        chances |= set(_chances(models[first], found["measure"][whole & (found[POINT] == first)]))
     measures |= {part.name: part.measure for part in parts}
     present = set(found["measure"])
     charted = [
