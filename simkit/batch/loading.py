@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
+from simkit.engine.slips import way_out
 from simkit.errors import InputError, unknown
 from simkit.files import read_text
 from simkit.games import model_class
@@ -18,14 +19,6 @@ from simkit.model import Model
 _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>[^:/\\]*))?", re.IGNORECASE)
 _FRAME = re.compile(r'File "(.+?)", line (\d+)')
 _HINTS = {
-    "truth value of an": (
-        "A rule sees all trials at once, so `if`, `and`, `or`, `not`, `min` and `max` cannot decide for each. "
-        "Use np.where(condition, a, b), (x > 0) & (y > 0), |, ~, np.minimum and np.maximum."
-    ),
-    "arrays can be converted to": (
-        "A rule sees all trials at once, so a field or a roll is an array, not one number. "
-        "Use NumPy's functions, such as np.where(condition, a, b), and roll(label, die, when=condition)."
-    ),
     "name 'np' is not defined": "Put `import numpy as np` at the top of the file.",
     "name 'sk' is not defined": "Put `import simkit as sk` at the top of the file.",
 }
@@ -109,5 +102,6 @@ def blaming_rules() -> Iterator[None]:
         hint = next((hint for sign, hint in _HINTS.items() if sign in cause), None)
         problem = cause if meant else f"{type(error).__name__}: {cause}"
         if hint:
-            problem = hint if "truth value" in cause else f"{problem.rstrip('.')}. {hint}"
+            problem = f"{problem.rstrip('.')}. {hint}"
+        problem = way_out(error) or problem
         raise InputError("{}, line {}: {}".format(*theirs[-1], problem)) from None

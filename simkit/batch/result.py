@@ -173,7 +173,9 @@ class Result:
             questions, self._source.joint([(TURN, OVER, *q.names) for q in questions]), strict=True
         ):
             turns = by_turn(counts, question, not self.exact, self._source.truncated, self.model.turn_limit())
-            columns = dict(zip(("mean", "low", "high"), turns.mean(), strict=True))
+            mean, low, high = turns.mean()
+            low[0] = high[0] = mean[0]  # no die has been rolled at the start, so there is no doubt
+            columns = {"mean": mean, "low": low, "high": high}
             columns |= {f"p{percentile}": turns.quantile(percentile / 100) for percentile in CURVE_PERCENTILES}
             frames[question.text] = pd.DataFrame(columns).rename_axis("turn")
         return frames

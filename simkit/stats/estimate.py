@@ -5,6 +5,7 @@ from typing import Any, Self
 
 FINEST_CHANCE = 1e-9
 """Exact answers leave out endless tails, so a chance below this is only known to be below it."""
+_ALL_BUT_NEVER, _ALL_BUT_CERTAIN = "under 1 in a billion", "certain to within 1 in a billion"
 
 
 class Estimate(float):
@@ -31,7 +32,7 @@ class Estimate(float):
         if self.is_chance and low < high and value in (0, 1):
             bound = high if value == 0 else low
             if high - low <= 2 * FINEST_CHANCE:
-                return "under 1 in a billion" if value == 0 else "certain to within 1 in a billion"
+                return _ALL_BUT_NEVER if value == 0 else _ALL_BUT_CERTAIN
             return f"under {percent(bound)}" if value == 0 else f"over {percent(bound)}"
         if math.isnan(value):
             return number(value)
@@ -57,7 +58,7 @@ def percent(chance: float, width: float = 1.0) -> str:
     if nearest_end == 0:
         return f"{chance:.0%}"
     if nearest_end < FINEST_CHANCE:
-        return "under 0.0000001%" if chance < 0.5 else "over 99.9999999%"
+        return _ALL_BUT_NEVER if chance < 0.5 else _ALL_BUT_CERTAIN
     decimals = max(1, -math.floor(math.log10(nearest_end)) - 1, -math.floor(math.log10(width)) - 2)
     return f"{_without_noise(chance):.{min(decimals, 8)}%}"
 

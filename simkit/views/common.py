@@ -54,7 +54,4 @@ def by_turn(result: Result, label: str, measures: Mapping[str, str]) -> "pd.Data
     import pandas as pd
 
     curves, turn = result.curves(list(measures.values())), result.model.turn_name
-    table = pd.concat({title: curves[text] for title, text in measures.items()}, names=[label, turn]).reset_index()
-    for end in ("low", "high"):  # no die has been rolled at the start, so there is no doubt
-        table[end] = table[end].mask(table[turn] == 0, table["mean"])
-    return table
+    return pd.concat({title: curves[text] for title, text in measures.items()}, names=[label, turn]).reset_index()
