@@ -37,7 +37,7 @@ _REPEAT_DISCOUNT = 0.6
 _SECOND_MEASURE_DISCOUNT = 0.6
 _MOST_PANELS = 6
 _MOST_IN_VERDICT = 3
-_STAGES = 4
+_STAGES = 3
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -68,10 +68,9 @@ def audit(
     grid, spare = _grid(model, names[:affordable], parameters, effort), effort.variants // 3
     spare = spare if parameters is None else max(spare, len(grid) * _FEWEST_PLANNED)
     checked = effort.options(2 * sum(map(len, grid.values())), options)
-    with Progress(_STAGES, "stages", checked.progress) as progress:
-        survey = Survey(model, _watched(model, measures), checked)
-        survey.scan(grid, spare)
-        progress.advance()
+    survey = Survey(model, _watched(model, measures), checked)
+    survey.scan(grid, spare)
+    with Progress(_STAGES, "checks", checked.progress) as progress:  # the scan shows its own progress
         found = [
             *faults_as_set(survey),
             *(fault for scan in survey.scans.values() for fault in faults_of(survey, scan)),

@@ -123,7 +123,7 @@ def _verdict(edit: str, lead: Quantity, found: Difference) -> str:
     if found.clear:
         way = "raises" if found.change > 0 else "lowers"
         by = lead.change(found.change, signed=False)
-        return f"{edit} {way} {lead.words} by {by}, from {lead.level(found.base)} to {lead.level(found.variant)}."
+        return f"{edit} {way} {lead.words} by {by}, {lead.span(found.base, found.variant, found.trials > 0)}."
     if math.isnan(found.change):
         return f"{capital(lead.words)} goes from {found.base} to {found.variant}, so its change has no size."
     if not found.trials:

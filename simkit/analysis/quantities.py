@@ -47,8 +47,10 @@ class Quantity:
         """The label of an axis of changes."""
         return "Change in the chance" if self.is_chance else f"Change in {self.name}"
 
-    def level(self, value: float) -> str:
-        return percent(value) if self.is_chance else number(value)
+    def span(self, start: float, end: float, sampled: bool) -> str:
+        """Such as "from 50.0% to 67.5%", for a sentence that has no room for two more intervals."""
+        words = percent if self.is_chance else number
+        return f"from {'about ' * sampled}{words(start)} to {words(end)}"
 
     def change(self, change: Estimate, signed: bool = True) -> str:
         """A change with its interval. A chance changes by percentage points."""

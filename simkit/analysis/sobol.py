@@ -65,7 +65,8 @@ def shares(
     if samples & (samples - 1):
         raise InputError(f"samples={samples} must be a power of two, such as {1 << samples.bit_length()}.")
     models, which, refused = _design(model, axes, samples, seed)
-    checked = effort.options(len(models), options)
+    # Beside the error of so few samples, a heavy model's dice are a small matter.
+    checked = effort.options(len(models) * (4 if effort.heavy else 1), options)
     found = figures_of(models, [about], checked)
     values = np.array([np.nan if figures is None else figures.values[0].value for figures in found])[which]
     if not np.isfinite(values).all():
@@ -88,14 +89,15 @@ def shares(
         widen(ax)
 
     played = [figures for figures in found if figures]
+    trials = [figures.trials for figures in played]
     notes = [
-        f"Over these ranges it runs from {about.level(values.min())} to {about.level(values.max())}.",
+        f"Over these ranges it runs {about.span(values.min(), values.max(), any(trials))}.",
         f"The indices rest on {samples:,} samples ({len(models):,} settings); intervals are 95%, by resampling. "
         "More samples narrow them.",
         *(["Combinations that the model refuses were left out, which skews the indices."] if refused else []),
         *unfinished_notes([figures.unfinished for figures in played]),
     ]
-    if any(trials := [figures.trials for figures in played]):
+    if any(trials):
         notes.append(f"{method_note([max(trials)], checked)} They leave out the noise of those dice.")
     shown = [(name, spans[name], _share(first[name]), _share(total[name])) for name in order]
     return Shares(

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MORE, LESS, WITHOUT = "one more", "one less", "without the member"
 _MOST_BARS = 16
 _RATES_TOLD, _MOST_ROAMING = 3, 4
+_TRIALS_TO_CHOOSE = 2000
 _SOBOL = Parameter(False).declared("sobol", bool)
 
 
@@ -79,7 +80,8 @@ def sensitivity(
             raise InputError("per= gives exchange rates for single steps, and Sobol indices have none. Leave one out.")
         if ranges or names:
             return shares(model, about, names or [], ranges or {}, samples, options)
-        names = _weightiest(sensitivity(model, measure, given=given, **options))[: _MOST_ROAMING - is_heavy(model)]
+        rough = {"trials": _TRIALS_TO_CHOOSE} | options
+        names = _weightiest(sensitivity(model, measure, given=given, **rough))[: _MOST_ROAMING - is_heavy(model)]
         spread = shares(model, about, names, {}, samples, options)
         spread.notes = [
             *spread.notes,
@@ -205,7 +207,7 @@ def _verdict(about: Quantity, found: dict[_Step, Difference], clear: list[_Step]
         base = next(iter(found.values())).base
         return f"No single step clearly moves {about.words}, which is {base}."
     top, changes = clear[0], [found[step].change for step in clear]
-    move = f"{about.change(changes[0])}, from {about.level(found[top].base)} to {about.level(found[top].variant)}"
+    move = f"{about.change(changes[0])}, {about.span(found[top].base, found[top].variant, found[top].trials > 0)}"
     rivals = [step.words for step, place in zip(clear[1:], places(changes)[1:], strict=True) if place == 1]
     tie = f"; {tied_with(rivals, found[top].trials)}" if rivals else ""
     return f"The step that most moves {about.words} is {top.words}: {move}{tie}."
