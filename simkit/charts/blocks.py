@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _WHISKERS: dict[str, Any] = {"fmt": "none", "ecolor": "#222222", "elinewidth": 0.9}
+_LEAST_SHARE = 1e-3  # ticks on a shorter axis of chances have too many digits to fit
 _MOST_LETTERS_ALONG = 104
 _MOST_WRITTEN = 20, 30  # columns and rows of a heat map whose cells have room for a figure
 
@@ -37,7 +38,10 @@ def _reach(mean: Array, low: Array, high: Array) -> Array:
     return np.nan_to_num(np.array([mean - low, high - mean])).clip(min=0)
 
 
-def _bar_words(value: float, percent: bool, signed: bool) -> str:
+def _bar_words(value: float, low: float, high: float, percent: bool, signed: bool) -> str:
+    if percent and not signed and value in (0, 1) and low < high:
+        doubt = max(high - low, _LEAST_SHARE)
+        return f">{estimate.percent(1 - doubt)}" if value else f"<{estimate.percent(doubt)}"
     if percent and signed and np.isfinite(value):
         return f"{100 * value:+.1f}" if abs(value) >= 0.001 else f"{100 * value:+.1g}" if abs(value) > 1e-9 else "0"
     words = estimate.percent(value) if percent and np.isfinite(value) else estimate.number(value)
@@ -75,9 +79,10 @@ def bars(
                 left = mean[row] < 0
                 end = np.nan_to_num(mean[row] - below if left else mean[row] + above), height
                 look: dict[str, Any] = {"ha": "right" if left else "left", "va": "center", "fontsize": 8}
-                text = _bar_words(values[row], percent, signed)
+                text = _bar_words(values[row], low[row], high[row], percent, signed)
                 ax.annotate(text, end, (-4 if left else 4, 0), textcoords="offset points", **look)
         least, most = min(0, np.nan_to_num(low).min()), max(0, np.nan_to_num(high).max())
+        most = max(most, least + _LEAST_SHARE) if percent and most > least else most
         room = 0.17 * ((most - least) or 1)
         ax.set_xlim(least - room * (least < 0), most + room)
         ax.set_ylim(len(names) - 0.5, -0.5)

@@ -57,6 +57,12 @@ def test_signed_bars_colour_losses_and_write_the_sign():
     assert [text.get_text() for text in ax.texts] == ["+2", "-1"]
 
 
+def test_a_bar_shows_only_the_impossible_as_0():
+    table = pd.DataFrame({"what": list("abc"), "mean": [0, 0, 1], "low": [0, 0, 0.98], "high": [0, 0.02, 1]})
+    ax = charts.bars(table, "what", percent=True, ax=axes())
+    assert [text.get_text() for text in ax.texts] == ["0%", "<2.0%", ">98.0%"]
+
+
 def test_a_long_title_beside_long_labels_stays_in_the_picture():
     table = pd.DataFrame({"what": ["exceptional_halves=never"], "mean": [1.0]})
     ax = charts.bars(table, "what", title="What each reading does to the chance that the attacker takes the territory")
