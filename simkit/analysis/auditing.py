@@ -233,7 +233,7 @@ def _draw(ax: "Axes", model: Model, findings: list[Fault]) -> None:
         words: dict[str, Any] = {
             "title": f"{place}. {capital(fault.kind)}",
             "xlabel": along,
-            "ylabel": fault.about.label,
+            "ylabel": fault.about.level_axis,
         }
         by = "line" if len(fault.curves) > 1 else None
         charts.lines(frame(rows), "x", by, percent=fault.about.is_chance, legend_title="", ax=panel, **words)

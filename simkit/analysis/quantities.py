@@ -43,6 +43,13 @@ class Quantity:
         return Estimate(value, low, high, self.is_chance)
 
     @property
+    def level_axis(self) -> str:
+        """The label of an axis of the figure itself."""
+        if self.quantile is not None:
+            return f"Percentile {self.quantile * 100:g} of {self.label}"
+        return f"Chance: {self.label}" if self.is_chance else f"Mean {self.label}"
+
+    @property
     def axis(self) -> str:
         """The label of an axis of changes."""
         return "Change in the chance" if self.is_chance else f"Change in {self.name}"

@@ -69,7 +69,7 @@ def rulings(model: Model, measure: str | None = None, *, given: str | None = Non
             nothing_to_draw(ax, "There are no other readings to try.")
             return
         labelled = table.assign(label=[str(reading) for reading in readings])
-        title = f"What each reading does to {about.label}"
+        title = f"What each reading does to {about.words}"
         charts.bars(labelled, "label", percent=about.is_chance, signed=True, ax=ax, title=title, xlabel=about.axis)
         widen(ax)
 

@@ -82,7 +82,7 @@ def shares(
         kinds = {"with the others": total, "alone": first}
         bars = frame([{"name": name, "share": kind, "mean": kinds[kind][name]} for name in order for kind in kinds])
         words: dict[str, Any] = {
-            "title": f"What drives {about.label}",
+            "title": f"What drives {about.words}",
             "xlabel": "Share of the variation (Sobol index)",
         }
         charts.bars(bars, "name", "share", percent=True, ax=ax, **words)

@@ -209,7 +209,7 @@ def _draw(ax: "Axes", model: Model, goals: list[Target], tried: list[Candidate],
         table = frame([{"x": c.settings[name], "mean": c.figures.values[index]} for c in along])
         words: dict[str, Any] = {
             "xlabel": charts.parameter_label(parameter(model, name)),
-            "ylabel": _label(goal),
+            "ylabel": goal.about.level_axis,
         }
         words["title"] = f"Target {goal}; chosen {typed({name: best.settings[name]})}"
         charts.lines(table, "x", percent=goal.about.is_chance, ax=panel, **words)

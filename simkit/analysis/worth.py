@@ -179,7 +179,7 @@ def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, no
         part = table[table["parameter"].isin((active or names)[:_MOST_BARS])]
         less = f"{LESS}, or without" if members else LESS  # a third series would leave most of each row empty
         part = part.assign(step=[way if way == MORE else less for way in part["step"]])
-        words = {"title": f"What a step does to {about.label}", "xlabel": about.axis}
+        words = {"title": f"What a step does to {about.words}", "xlabel": about.axis}
         charts.bars(_in_order(part, names), "parameter", "step", percent=about.is_chance, signed=True, ax=ax, **words)
         widen(ax)
 

@@ -73,6 +73,6 @@ def number(value: float, width: float = 1.0) -> str:
     if value == round(value):
         return f"{value:,.0f}"
     if abs(value) < 0.01:
-        return f"{value:.2g}"
+        return f"{value:.{1 - math.floor(math.log10(abs(value)))}f}".rstrip("0")
     decimals = 2 if not 0 < width < math.inf else min(6, max(2, -math.floor(math.log10(width))))
     return f"{value:,.{decimals}f}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from simkit import charts
 from simkit.analysis.answer import frame
-from simkit.analysis.quantities import quantity
+from simkit.analysis.quantities import every_measure
 from simkit.analysis.strategy.advice import BestPlay, distinct, scores
 from simkit.analysis.strategy.induction import BestBids, Search, best_bids
 from simkit.batch.options import Options
@@ -34,8 +34,8 @@ class BestClaim(BestPlay):
 
     def readable(self) -> Table:
         rows = super().readable().rows
-        pairs = zip(rows[::2], rows[1::2], strict=True)
-        return Table(["plan", "claimed", "mean days"], [[chance[0], chance[-1], days[-1]] for chance, days in pairs])
+        plans = [[rows[at][0], *(row[-1] for row in rows[at : at + 3])] for at in range(0, len(rows), 3)]
+        return Table(["plan", "claimed", "mean days if claimed", "mean days if not"], plans)
 
 
 def best_claim(model: Claim | Takeover, plans: Sequence[Any] | None, options: Options) -> BestClaim:
@@ -47,12 +47,12 @@ def best_claim(model: Claim | Takeover, plans: Sequence[Any] | None, options: Op
     rivals = list(dict.fromkeys([claim.spread, *(claim.replace(spread=plan).spread for plan in plans)]))
     search = Search.finest(claim)
     policy = best_bids(search, options.progress)
-    abouts = [quantity(claim, "claimed"), quantity(claim, "days")]
+    abouts = every_measure(claim, ["claimed", "days"], by_outcome=True)
     found = scores([claim.replace(spread=plan) for plan in (policy, *rivals)], abouts, options)
     names = distinct([named(policy), f"{named(claim.spread)} (as set)", *map(named, rivals[1:])])
     table = frame(
         [
-            {"plan": name, "measure": about.name, "mean": value}
+            {"plan": name, "measure": about.label, "mean": value}
             for name, values in zip(names, found.values, strict=True)
             for about, value in zip(abouts, values, strict=True)
         ]
@@ -62,7 +62,7 @@ def best_claim(model: Claim | Takeover, plans: Sequence[Any] | None, options: Op
         left, right = charts.panels(ax, 2)
         rows = dict(list(table.groupby("measure")))
         charts.bars(rows["claimed"], "plan", percent=True, ax=left, title="Chance to claim", xlabel="Chance")
-        charts.bars(rows["days"], "plan", ax=right, title="Days until it succeeds or fails", xlabel="Mean days")
+        charts.bars(rows["days if claimed"], "plan", ax=right, title="Days to a successful claim", xlabel="Mean days")
 
     return BestClaim(
         _verdict(claim, search, *found.values[:2]),
@@ -81,15 +81,15 @@ def _has_choices(search: Search) -> bool:
 
 
 def _verdict(claim: Claim, search: Search, best: list[Estimate], own: list[Estimate]) -> str:
-    (chance, days), (set_chance, set_days) = best, own
+    (chance, days, _), (set_chance, set_days, _) = best, own
     if not _has_choices(search):
         return f"There is nothing to ration here, so the chance to claim is {chance} however it is played."
     opening, as_set = f"With best play the chance to claim is {chance}", f"as set ({named(claim.spread)})"
     if chance.low - set_chance.high > _LEAST_CHANCE_GAIN * min(1, 10 * chance):
         return f"{opening}, against {set_chance} {as_set}."
     if set_days.low - days.high > _LEAST_DAYS_GAIN:
-        return f"{opening}, much the same {as_set}, but it takes {days} days on average instead of {set_days}."
-    return f"{opening} in {days} days on average, no clear gain on spending {as_set}."
+        return f"{opening}, much the same {as_set}, but success takes {days} days on average instead of {set_days}."
+    return f"{opening}, no clear gain on spending {as_set}."
 
 
 def _how(claim: Claim, search: Search, policy: BestBids) -> list[str]:
@@ -101,6 +101,6 @@ def _how(claim: Claim, search: Search, policy: BestBids) -> list[str]:
     coins_tried = "all Coins or none" if search.coin_step > 1 else "every number of Coins"
     return [
         f"Best play opens by bidding {stake(dice, coins)}, then adapts to the rolls.",
-        f"It seeks the highest chance, then the fewest days. It tried {dice_tried} with {coins_tried}, in "
-        f"{amount(policy.kept[0].size, 'position')}.",
+        f"It seeks the highest chance, then the fewest days, win or lose. It tried {dice_tried} with "
+        f"{coins_tried}, in {amount(policy.kept[0].size, 'position')}.",
     ]

@@ -42,7 +42,8 @@ def outcome(model):
 def test_it_equals_a_search_of_every_bid_at_every_roll(settings):
     best = sk.best_play(sk.Claim(**SMALL | settings))
     assert outcome(best.model) == approx(oracles.claim(**SMALL | settings, bids=every_bid), abs=1e-7)
-    assert tuple(best.table["mean"][:2]) == approx(outcome(best.model))
+    chance, days_if_claimed, days_if_not = best.table["mean"][:3]
+    assert (chance, chance * days_if_claimed + (1 - chance) * days_if_not) == approx(outcome(best.model))
 
 
 def test_no_policy_at_all_does_better():
