@@ -80,7 +80,7 @@ def sensitivity(
             raise InputError("per= gives exchange rates for single steps, and Sobol indices have none. Leave one out.")
         if ranges or names:
             return shares(model, about, names or [], ranges or {}, samples, options)
-        rough = {"trials": _TRIALS_TO_CHOOSE} | options
+        rough: dict[str, Any] = {"trials": _TRIALS_TO_CHOOSE} | options
         names = _weightiest(sensitivity(model, measure, given=given, **rough))[: _MOST_ROAMING - is_heavy(model)]
         spread = shares(model, about, names, {}, samples, options)
         spread.notes = [
