@@ -9,9 +9,11 @@ from simkit.analysis.quantities import Quantity
 from simkit.analysis.variants import for_playable, legal
 from simkit.batch.options import Options
 from simkit.batch.paired import Asked, Difference, all_differences
+from simkit.charts.style import longest_y_label
 from simkit.model import UNFINISHED, Model
 from simkit.stats.estimate import Estimate
 from simkit.tables import Table
+from simkit.views.common import cells
 from simkit.views.finding import Finding
 
 if TYPE_CHECKING:
@@ -33,21 +35,17 @@ def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> "pd
     """A tidy table. An `Estimate` under `mean` adds `low` and `high`; under X, it adds X_low and X_high."""
     import pandas as pd
 
-    def cells(name: str, value: Any) -> dict[str, Any]:
-        if not isinstance(value, Estimate):
-            return {name: value}
-        prefix = "" if name == "mean" else f"{name}_"
-        return {name: value.value, f"{prefix}low": value.low, f"{prefix}high": value.high}
+    def spread(name: str, value: Any) -> Mapping[str, Any]:
+        return cells(value, name) if isinstance(value, Estimate) else {name: value}
 
-    plain = [{key: cell for name, value in row.items() for key, cell in cells(name, value).items()} for row in rows]
+    plain = [{key: cell for name, value in row.items() for key, cell in spread(name, value).items()} for row in rows]
     return pd.DataFrame(plain) if plain else pd.DataFrame(columns=[*columns, "mean", "low", "high"])
 
 
 def widen(ax: "Axes") -> None:
     """Make room for long names beside bars, such as dotted ones."""
     figure: Any = ax.figure
-    longest = max(len(line) for label in ax.get_yticklabels() for line in label.get_text().splitlines())
-    charts.resize(ax, max(7.5, 6 + 0.1 * longest), figure.figure.get_figheight())
+    charts.resize(ax, max(7.5, 6 + 0.1 * longest_y_label(ax)), figure.figure.get_figheight())
 
 
 def nothing_to_draw(ax: "Axes", words: str) -> None:

@@ -19,6 +19,7 @@ from simkit.games.territory import Cadre
 from simkit.model import Model, Parameter
 from simkit.stats.estimate import Estimate
 from simkit.tables import Table, spelt
+from simkit.views.common import negated
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -133,10 +134,6 @@ def _steps(model: Model, name: str, asked: bool) -> Iterator[_Step]:
         raise InputError(f"{name}={spelt(now)} is not a number, so there is no one more of it. Try sk.compare.")
 
 
-def _negated(change: Estimate) -> Estimate:
-    return Estimate(0 - change.value, 0 - change.high, 0 - change.low)
-
-
 def _rate(worth: Mapping[str, Estimate], name: str, per: str) -> Estimate:
     for asked in (name, per):
         if asked not in worth:
@@ -155,10 +152,10 @@ def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, no
     steps = sorted(found, key=lambda step: names.index(step.name))
     clear = [step for step in ranked if beyond_noise(found[step].change, len(found))]
     # A number at its ceiling has no step up, so its last step stands in.
-    worth = {step.name: _negated(found[step].change) for step in steps if step.way == LESS}
+    worth = {step.name: negated(found[step].change) for step in steps if step.way == LESS}
     worth |= {step.name: found[step].change for step in steps if step.way == MORE}
     worth = dict(sorted(worth.items(), key=lambda item: -size(item[1])))
-    members = {step.name: _negated(found[step].change) for step in steps if step.way == WITHOUT}
+    members = {step.name: negated(found[step].change) for step in steps if step.way == WITHOUT}
 
     rows: list[dict[str, Any]] = []
     shown = []
@@ -223,7 +220,7 @@ def _rate_notes(worth: dict[str, Estimate], told: list[str], per: str | None) ->
 
 def _in_steps(rate: Estimate, name: str) -> str:
     steps = "step" if rate.low == rate.high and round(abs(rate), 9) == 1 else "steps"
-    return f"{rate} {steps} up in {name}" if rate > 0 else f"{_negated(rate)} {steps} down in {name}"
+    return f"{rate} {steps} up in {name}" if rate > 0 else f"{negated(rate)} {steps} down in {name}"
 
 
 def _member_notes(about: Quantity, members: dict[str, Estimate]) -> list[str]:

@@ -95,12 +95,17 @@ def figure(value: Any, low: Any, high: Any, percent: bool = False) -> str:
     return str(Estimate(value, low, high, percent))
 
 
+def interval_columns(name: str) -> tuple[str, str]:
+    """The columns that hold the ends of this column's interval."""
+    return ("low", "high") if name == "mean" else (f"{name}_low", f"{name}_high")
+
+
 def readable(table: Table, percent: bool | Sequence[bool] = False) -> Table:
     """A tidy table for people. `mean` takes in `low` and `high`, as any X does X_low and X_high.
 
     Beside a chance, such an X is a difference of chances.
     """
-    ends = {name: ("low", "high") if name == "mean" else (f"{name}_low", f"{name}_high") for name in table.columns}
+    ends = {name: interval_columns(name) for name in table.columns}
     ends = {name: pair for name, pair in ends.items() if set(pair) <= set(table.columns)}
     kept = [name for name in table.columns if not any(name in pair for pair in ends.values())]
     kept = [name for name in kept if name != "trials" or any(row["trials"] for row in table.records())]

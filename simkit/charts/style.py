@@ -80,12 +80,15 @@ def chart(ax: "Axes | None" = None, title: str = "", xlabel: str = "", ylabel: s
             ax.set_ylabel(wrapped(ylabel, 42), parse_math=False)
 
 
+def longest_y_label(ax: "Axes") -> int:
+    return max((len(line) for label in ax.get_yticklabels() for line in label.get_text().splitlines()), default=0)
+
+
 def _title_room(ax: "Axes") -> int:
     """About how many letters fit between the labels on the left and the edge of the axes' place."""
-    labels = max((len(line) for label in ax.get_yticklabels() for line in label.get_text().splitlines()), default=0)
     place = ax.get_subplotspec()
     share = len(place.colspan) / place.get_gridspec().ncols if place else ax.get_position().width
-    return max(30, int(10 * share * ax.figure.bbox.width / ax.figure.dpi - 6 - 0.8 * labels))
+    return max(30, int(10 * share * ax.figure.bbox.width / ax.figure.dpi - 6 - 0.8 * longest_y_label(ax)))
 
 
 def resize(ax: "Axes", width: float = WIDTH, height: float = HEIGHT) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from simkit.batch.options import checked_model
+from simkit.batch.page import interval_columns
 from simkit.batch.result import Result
 from simkit.errors import InputError
 from simkit.model import Model
@@ -32,7 +33,7 @@ def one_name(measure: Any) -> str:
 
 def cells(figure: Estimate, name: str = "mean") -> dict[str, float]:
     """A figure and its interval as a table's cells: `mean`, `low` and `high`, or X, X_low and X_high."""
-    low, high = ("low", "high") if name == "mean" else (f"{name}_low", f"{name}_high")
+    low, high = interval_columns(name)
     return {name: figure.value, low: figure.low, high: figure.high}
 
 
@@ -46,7 +47,8 @@ def negated(figure: Estimate) -> Estimate:
 
 def as_figures(table: "pd.DataFrame", name: str) -> "pd.DataFrame":
     """The table with these `cells` as the ones that charts draw."""
-    return table.assign(mean=table[name], low=table[f"{name}_low"], high=table[f"{name}_high"])
+    low, high = interval_columns(name)
+    return table.assign(mean=table[name], low=table[low], high=table[high])
 
 
 def by_turn(result: Result, label: str, measures: Mapping[str, str]) -> "pd.DataFrame":
