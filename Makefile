@@ -1,4 +1,4 @@
-# Every target sets up .venv by itself: Python 3.11 or later and make are all it needs.
+# Every target sets up .venv by itself: Python 3.15 or later and make are all it needs.
 PYTHON ?= python3
 BIN := .venv/bin
 
@@ -19,12 +19,12 @@ reports: .venv/runtime
 check: .venv/runtime
 	$(BIN)/simkit check experiments
 
-bench: .venv/dev
-	$(BIN)/python benchmarks/run.py
+bench: .venv-bench/ready
+	.venv-bench/bin/python benchmarks/run.py
 
-lock: | $(BIN)/python
+lock: | .venv/python-3.15
 	$(BIN)/python -m pip install -q uv
-	$(BIN)/uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+	$(BIN)/uv pip compile -q --upgrade pyproject.toml --extra dev --universal --python-version 3.15 --no-header --no-annotate -o requirements.lock
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -32,17 +32,28 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# Stops make with one line. An environment that an older Python made is made anew.
+need_python = $(if $(shell $(PYTHON) -c "import sys; sys.version_info >= (3, 15) and print(1)" 2>/dev/null),,\
+	$(error simkit needs Python 3.15 or later, and $(PYTHON) is not. Install it, then: make PYTHON=python3.15))
 
-.venv/runtime: requirements.lock pyproject.toml | $(BIN)/python
+.venv/python-3.15:
+	$(need_python)$(PYTHON) -m venv --clear .venv
+	touch $@
+
+# Numba holds NumPy back, so the benchmarks have an environment of their own.
+.venv-bench/ready: pyproject.toml
+	$(need_python)$(PYTHON) -m venv --clear .venv-bench
+	.venv-bench/bin/python -m pip install -q -e ".[bench]"
+	touch $@
+
+.venv/runtime: requirements.lock pyproject.toml | .venv/python-3.15
 	$(BIN)/python -m pip install -q -c requirements.lock -e .
 	touch $@
 
-.venv/notebooks: requirements.lock pyproject.toml | $(BIN)/python
+.venv/notebooks: requirements.lock pyproject.toml | .venv/python-3.15
 	$(BIN)/python -m pip install -q -c requirements.lock -e ".[notebooks]"
 	touch $@ .venv/runtime
 
-.venv/dev: requirements.lock pyproject.toml | $(BIN)/python
+.venv/dev: requirements.lock pyproject.toml | .venv/python-3.15
 	$(BIN)/python -m pip install -q -r requirements.lock -e .
 	touch $@ .venv/runtime .venv/notebooks
