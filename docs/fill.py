@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 from simkit.batch.declaration import measures_table, parameters_table, rulings_table
-from simkit.batch.page import Page
 from simkit.errors import InputError
 from simkit.games import model_class
-from simkit.tables import Table
+from simkit.present.page import Page
+from simkit.present.tables import Table
 
 _OPENING = re.compile(r"^<!-- parameters:", re.MULTILINE)
 _BLOCK = re.compile(r"^(<!-- parameters: (\w+) -->)\n(?:(?!<!-- parameters:).*\n)*?(<!-- end -->)$", re.MULTILINE)

@@ -11,10 +11,10 @@ from simkit.batch.options import Options
 from simkit.batch.paired import Asked, Difference, all_differences
 from simkit.charts.style import longest_y_label
 from simkit.model import UNFINISHED, Model
+from simkit.present.finding import Finding
+from simkit.present.tables import Table
 from simkit.stats.estimate import Estimate
-from simkit.tables import Table
 from simkit.views.common import cells
-from simkit.views.finding import Finding
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +31,7 @@ class Answer(Finding):
         return self.shown
 
 
-def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> "pd.DataFrame":
+def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> pd.DataFrame:
     """A tidy table. An `Estimate` under `mean` adds `low` and `high`; under X, it adds X_low and X_high."""
     import pandas as pd
 
@@ -42,13 +42,13 @@ def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> "pd
     return pd.DataFrame(plain) if plain else pd.DataFrame(columns=[*columns, "mean", "low", "high"])
 
 
-def widen(ax: "Axes") -> None:
+def widen(ax: Axes) -> None:
     """Make room for long names beside bars, such as dotted ones."""
     figure: Any = ax.figure
     charts.resize(ax, max(7.5, 6 + 0.1 * longest_y_label(ax)), figure.figure.get_figheight())
 
 
-def nothing_to_draw(ax: "Axes", words: str) -> None:
+def nothing_to_draw(ax: Axes, words: str) -> None:
     ax.set_axis_off()
     ax.text(0.5, 0.5, words, ha="center", va="center", transform=ax.transAxes)
 

@@ -20,11 +20,11 @@ from simkit.analysis.variants import is_number, legal, names_of, parameter, scan
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import checked_model
 from simkit.batch.progress import Progress
-from simkit.batch.wording import capital, listed
 from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import Model, Parameter
-from simkit.tables import Table
+from simkit.present.tables import Table
+from simkit.present.wording import capital, listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -220,7 +220,7 @@ def _in_brief(fault: Fault) -> str:
     return f"a {fault.kind} {fault.where if fault.where == AS_SET else 'at ' + fault.where}"
 
 
-def _draw(ax: "Axes", model: Model, findings: list[Fault]) -> None:
+def _draw(ax: Axes, model: Model, findings: list[Fault]) -> None:
     drawn = [(place, fault) for place, fault in enumerate(findings, 1) if fault.curves][:_MOST_PANELS]
     if not drawn:
         nothing_to_draw(ax, "No finding has a curve to show." if findings else "The audit found nothing wrong.")

@@ -12,7 +12,7 @@ from simkit.batch.options import Options
 from simkit.errors import InputError
 from simkit.games import MODEL_NAMES
 from simkit.model import Model
-from simkit.tables import spelt
+from simkit.present.tables import spelt
 
 
 def command(

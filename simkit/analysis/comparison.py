@@ -12,12 +12,12 @@ from simkit.analysis.parting import Flip, flipped
 from simkit.analysis.quantities import Quantity, beyond_noise, every_measure, named
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Asked, Difference, all_differences
-from simkit.batch.wording import capital, listed, typed
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
+from simkit.present.tables import Table
+from simkit.present.wording import capital, listed, typed
 from simkit.stats.estimate import Estimate
 from simkit.stats.histograms import Z
-from simkit.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -143,7 +143,7 @@ def _plays(found: Difference, squares: Difference, given: str | None) -> tuple[f
     return plays, f"To feel the change, a table needs about {plays:,} {games} under each rulebook."
 
 
-def _draw(ax: "Axes", pairs: list[tuple[Quantity, Difference]]) -> None:
+def _draw(ax: Axes, pairs: list[tuple[Quantity, Difference]]) -> None:
     """Each measure has its own units, and so its own panel."""
     panels = charts.panels(ax, len(pairs), height=1.7)
     for panel, (about, found) in zip(panels, pairs, strict=True):

@@ -42,7 +42,7 @@ class Effort:
     pilots: Sequence[Model]
 
     @classmethod
-    def of(cls, first: Model, *others: Model | None) -> "Effort":
+    def of(cls, first: Model, *others: Model | None) -> Effort:
         """Judged from the first model and a few of the others, which may cost far more to play."""
         heavy = is_heavy(first)
         rest = [] if heavy else [other for other in others if other is not None]

@@ -8,10 +8,10 @@ from typing import Any
 from simkit.analysis.quantities import Quantity
 from simkit.analysis.scans import SETTLED, STEEP, Scan, Survey, gap, scale, settled
 from simkit.batch.paired import Asked
-from simkit.batch.wording import capital
 from simkit.model import UNFINISHED
+from simkit.present.tables import spelt
+from simkit.present.wording import capital
 from simkit.stats.estimate import Estimate, percent
-from simkit.tables import spelt
 
 FOREGONE, CLIFF, PLATEAU, NO_EFFECT = "foregone conclusion", "cliff", "plateau", "no effect"
 REVERSAL, STALEMATE = "reversal", "stalemate"

@@ -19,9 +19,9 @@ from simkit.analysis.variants import (
     usual_values,
     without_range,
 )
-from simkit.batch.wording import listed, typed
 from simkit.model import Model
-from simkit.tables import spelt
+from simkit.present.tables import spelt
+from simkit.present.wording import listed, typed
 
 _FEWEST_OTHER_SETTINGS, _USUAL_SETTINGS, _MOST_SETTINGS = 4, 32, 128
 _SPARE_PER_SETTING = 30

@@ -10,9 +10,9 @@ from simkit.analysis.quantities import Quantity
 from simkit.analysis.scans import Scan, Survey, gap, scale, settled
 from simkit.analysis.variants import legal, other_readings
 from simkit.batch.result import result_of
-from simkit.batch.wording import listed
+from simkit.present.tables import spelt
+from simkit.present.wording import listed
 from simkit.stats.estimate import Estimate
-from simkit.tables import spelt
 
 _LEAST_EFFECT = 0.05
 _MOST_SWITCHES, _MOST_CROSSED = 3, 12

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from simkit.batch.paired import Asked
-from simkit.batch.wording import listed
 from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
+from simkit.present.wording import listed
 from simkit.stats.estimate import Estimate, number, percent
 from simkit.stats.histograms import Z
 from simkit.stats.question import Question

@@ -10,9 +10,9 @@ from simkit.analysis.quantities import Quantity, beyond_noise, places, quantity,
 from simkit.analysis.variants import other_readings
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Difference
-from simkit.batch.wording import capital, listed
 from simkit.model import Model
-from simkit.tables import Table, spelt
+from simkit.present.tables import Table, spelt
+from simkit.present.wording import capital, listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,7 +64,7 @@ def rulings(model: Model, measure: str | None = None, *, given: str | None = Non
         for place, reading in ranked
     ]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         if not readings:
             nothing_to_draw(ax, "There are no other readings to try.")
             return

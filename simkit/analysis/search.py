@@ -12,9 +12,9 @@ from simkit.analysis.effort import Effort
 from simkit.analysis.figures import Figures, figures_for, figures_of
 from simkit.analysis.targets import Target
 from simkit.analysis.variants import is_number, is_ordered, legal, parameter, stepped, tidy
-from simkit.batch.wording import listed, typed
 from simkit.errors import InputError
 from simkit.model import Model
+from simkit.present.wording import listed, typed
 
 DIGITS = 8
 """Exact figures that agree to this many decimals are a tie."""

@@ -16,11 +16,11 @@ from simkit.analysis.quantities import Quantity, places
 from simkit.analysis.variants import legal, parameter, usual_range, usual_values
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import Options
-from simkit.batch.wording import listed
 from simkit.errors import InputError
 from simkit.model import Array, Model, Parameter
+from simkit.present.tables import Table, spelt
+from simkit.present.wording import listed
 from simkit.stats.estimate import Estimate, percent
-from simkit.tables import Table, spelt
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,7 +78,7 @@ def shares(
     spans = {name: _span(values) for name, values in axes.items()}
     rows = [{"parameter": name, "range": spans[name], "alone": first[name], "mean": total[name]} for name in order]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         kinds = {"with the others": total, "alone": first}
         bars = frame([{"name": name, "share": kind, "mean": kinds[kind][name]} for name in order for kind in kinds])
         words: dict[str, Any] = {

@@ -14,11 +14,11 @@ from simkit.analysis.targets import Target, targets_of
 from simkit.analysis.variants import is_number, names_of, parameter, usual_values
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import checked_model
-from simkit.batch.wording import capital, listed, typed
 from simkit.errors import InputError
 from simkit.model import Model
+from simkit.present.tables import Table, spelt
+from simkit.present.wording import capital, listed, typed
 from simkit.stats.estimate import Estimate
-from simkit.tables import Table, spelt
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -200,7 +200,7 @@ def _verdict(
     return f"{best} {'is the smallest edit that is on target' if met else how}: {results}."
 
 
-def _draw(ax: "Axes", model: Model, goals: list[Target], tried: list[Candidate], best: Candidate) -> None:
+def _draw(ax: Axes, model: Model, goals: list[Target], tried: list[Candidate], best: Candidate) -> None:
     """For each target and parameter, the figure along that parameter with the others at their chosen values."""
     cells = list(product(enumerate(goals), best.settings))
     panels = [ax] if len(cells) == 1 else charts.panels(ax, len(cells))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from simkit.engine.purity import check_purity
 from simkit.errors import InputError, unknown
 from simkit.model import Model, Parameter
 
-T = TypeVar("T")
 FLOAT_STEPS = 10
 _WIDEST_UNDECLARED = 60
 
@@ -130,7 +129,7 @@ def fault(model: Model) -> str | None:
     return None
 
 
-def for_playable(
+def for_playable[T](
     models: Sequence[Model | None], measures: set[str], run: Callable[[list[Model]], Sequence[T]]
 ) -> list[T | None]:
     """`run`'s answer for each model, and None for those that are missing, lack the measures or cannot be played."""

@@ -13,12 +13,12 @@ from simkit.analysis.sobol import Shares, shares
 from simkit.analysis.variants import is_number, is_ordered, legal, names_of, parameter, stepped, tidy
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Difference
-from simkit.batch.wording import listed
 from simkit.errors import InputError, unknown
 from simkit.games.territory import Cadre
 from simkit.model import Model, Parameter
+from simkit.present.tables import Table, spelt
+from simkit.present.wording import listed
 from simkit.stats.estimate import Estimate
-from simkit.tables import Table, spelt
 from simkit.views.common import negated
 
 if TYPE_CHECKING:
@@ -172,7 +172,7 @@ def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, no
             shown.append((step.words, str(found[step].variant), about.change(change), *rate))
     table, active = frame(rows), list(dict.fromkeys(step.name for step in clear))
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         part = table[table["parameter"].isin((active or names)[:_MOST_BARS])]
         less = f"{LESS}, or without" if members else LESS  # a third series would leave most of each row empty
         part = part.assign(step=[way if way == MORE else less for way in part["step"]])

@@ -99,7 +99,7 @@ def _connected(address: str) -> Any:
         ) from None
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         raise InputError(
             f"No Dask scheduler answers at {address!r}. Use the address that `dask scheduler` prints, "
             "such as tcp://host:8786, or leave the scheduler out to run on this machine."

@@ -19,7 +19,7 @@ from simkit.model import Model
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-def other_cores(models: Sequence[Model], workers: int | None) -> "Cores | None":
+def other_cores(models: Sequence[Model], workers: int | None) -> Cores | None:
     """The workers besides this process, if there can be any."""
     size = 0 if current_process().daemon else (workers or cpu_count()) - 1  # a pool's worker may not start others
     try:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from inspect import cleandoc
 
 from simkit.batch.options import checked_model
-from simkit.batch.page import Block, Page, Strong
 from simkit.engine.program import yes_no_measures
 from simkit.model import Model, Parameter
-from simkit.tables import Table, spelt
+from simkit.present.page import Block, Page, Strong
+from simkit.present.tables import Table, spelt
 
 ORIGINS = "Origin: text is the game's own rules, base its base game's, and ours a rule or reading that simkit adds."
 _KINDS = {"int": "whole number", "float": "number", "text": "text", "list": "list", "table": "dotted names"}

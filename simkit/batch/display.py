@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from simkit.batch import wording
-from simkit.batch.page import Block, Page, Picture, Strong
 from simkit.batch.spread import (
     Ending,
     binned,
@@ -18,10 +16,12 @@ from simkit.batch.spread import (
     share_of,
     spread_table,
 )
-from simkit.batch.wording import amount, how_often, meaning, opposite
 from simkit.errors import TooLarge
+from simkit.present import wording
+from simkit.present.page import Block, Page, Picture, Strong
+from simkit.present.tables import Table
+from simkit.present.wording import amount, how_often, meaning, opposite
 from simkit.stats.estimate import Estimate, percent
-from simkit.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,7 +37,7 @@ _MOST_CHANCES_DRAWN = 12
 class Answer:
     """The words, tables and chart for some measures or expressions of a result; by default the model's own."""
 
-    def __init__(self, result: "Result", measures: Sequence[str] = ()) -> None:
+    def __init__(self, result: Result, measures: Sequence[str] = ()) -> None:
         self.result, self._chosen = result, list(dict.fromkeys(measures))
 
     @cached_property
@@ -207,7 +207,7 @@ class Answer:
         ways = [way for way in self.ways if way.happens] if name == self.duration else []
         return name, ways if len(ways) > 1 or not self.result.conditions else []
 
-    def draw(self, ax: "Axes | None") -> "Axes":
+    def draw(self, ax: Axes | None) -> Axes:
         result = self.result
         if self._pictured and self._pictured[0] in (self.shown[0], self.duration):
             name, ways = self._pictured

@@ -74,7 +74,7 @@ def read(path: Path, span: range, groups: Sequence[Group]) -> Entry | None:
                 for number, group in enumerate(sorted(set(groups)) if "0.weight" in arrays else ())
             }
             return Entry(arrays["keys"].astype(str).tolist(), span, counts, arrays["truncated"])
-    except (OSError, ValueError, KeyError, zipfile.BadZipFile):
+    except OSError, ValueError, KeyError, zipfile.BadZipFile:
         return None
 
 

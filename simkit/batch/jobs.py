@@ -112,7 +112,7 @@ def _sample_until(
     with Progress(0, "trials", runner.options.progress) as bar:
         while (going := stops > trials).any():
             bar.expect(int((stops - trials).sum()))
-            spans = map(range, trials[going].tolist(), stops[going].tolist())
+            spans = map(range, trials[going].tolist(), stops[going].tolist(), strict=True)
             runner.run(way, dict(zip(points[going].tolist(), spans, strict=True)), pace, piles.add, bar)
             trials, excess[going] = stops, precision.excess(piles.totals(), points[going])
             stops = precision.next_stop(trials, excess)

@@ -60,7 +60,7 @@ class Options:
     scheduler: Any = None
 
     @classmethod
-    def of(cls, **given: Any) -> "Options":
+    def of(cls, **given: Any) -> Options:
         """Checked options, from what a user passed. None means the default. Beside `precision`, `trials` is the cap."""
         if (client := given.pop("client", None)) is not None:
             given["scheduler"] = client
@@ -73,7 +73,7 @@ class Options:
             raise InputError("most_trials caps a run to a precision. Add precision=0.002, or use trials instead.")
         return cls(**values)
 
-    def replaying(self, trials: int) -> "Options":
+    def replaying(self, trials: int) -> Options:
         """The options that repeat a point which took this many trials, or 0 if it was solved."""
         method: Method = "simulate" if trials else "exact"
         return replace(self, method=method, trials=trials or self.trials, precision=None, most_trials=None)

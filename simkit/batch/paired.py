@@ -77,7 +77,7 @@ def all_differences(
     found: dict[int, list[Difference]] = {}
     if options.method != "simulate" and (before := _solved([base], questions, options).get(0)):
         for index, after in _solved(variants, questions, options).items():
-            found[index] = list(map(_exact_difference, before, after))
+            found[index] = list(map(_exact_difference, before, after, strict=True))
     if left := [index for index in range(len(variants)) if index not in found]:
         found |= zip(left, _sampled(base, [variants[index] for index in left], questions, options), strict=True)
     return [[found[index][row] for index in range(len(variants))] for row in range(len(asked))]
@@ -152,7 +152,7 @@ def _sampled(
             trials = range(trials.stop, min(most, trials.stop + more))
 
 
-def _round(workers: Workers, way: "_Pairing", grouped: list[list[int]], trials: range, progress: Progress) -> Array:
+def _round(workers: Workers, way: _Pairing, grouped: list[list[int]], trials: range, progress: Progress) -> Array:
     """The sums of these trials, by variant and question. Fixed spans, added in order, leave workers no say in them."""
     spans = [trials[first : first + _LONGEST_SPAN] for first in range(0, len(trials), _LONGEST_SPAN)]
     sums = np.zeros((len(spans), sum(map(len, grouped)), len(way.questions), _TERMS))
@@ -171,20 +171,23 @@ class _Pairing(Sampling):
 
     base: Model
     questions: list[_Parsed]
-    _latest: dict[range, list["_Side"]] = field(default_factory=dict, init=False)
+    _latest: dict[range, list[_Side]] = field(default_factory=dict, init=False)
     """The base's side of the last span, which the next lot mostly shares."""
 
     def __call__(self, lot: Lot, models: Sequence[Model]) -> Counted:
         if lot.span not in self._latest:
             self._latest.clear()
             self._latest[lot.span] = next(self._sides([self.base], lot.span))
-        sums = [list(map(_Sums.terms, self._latest[lot.span], sides)) for sides in self._sides(models, lot.span)]
+        sums = [
+            list(map(_Sums.terms, self._latest[lot.span], sides, strict=True))
+            for sides in self._sides(models, lot.span)
+        ]
         return Counted.of(lot, {(): Counts({POINT: np.arange(len(models))}, np.array(sums))})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.groups, self.seed, self.base, self.questions)  # the trials stay at home
 
-    def _sides(self, stack: Sequence[Model], span: range) -> Iterator[list["_Side"]]:
+    def _sides(self, stack: Sequence[Model], span: range) -> Iterator[list[_Side]]:
         names = list(dict.fromkeys(name for group in self.groups for name in group))
         for columns in trial_values(stack, names, self.seed, span):
             yield [_Side(columns, *question) for question in self.questions]

@@ -10,7 +10,7 @@ QUIET_SECONDS = 1.0
 class Progress:
     """Use as a context manager and call `advance`. Only the outermost of nested bars shows."""
 
-    _open: ClassVar[list["Progress"]] = []
+    _open: ClassVar[list[Progress]] = []
 
     def __init__(self, total: float, unit: str, show: bool = True) -> None:
         self._total, self._unit, self._show = total, unit, show

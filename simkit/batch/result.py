@@ -134,11 +134,11 @@ class Result:
         rows = zip(histogram.value.tolist(), share, low, high, strict=True)
         return {plain(value): Estimate(chance, least, most, True) for value, chance, least, most in rows}
 
-    def distribution(self, measure: str) -> "pd.Series":
+    def distribution(self, measure: str) -> pd.Series:
         """Value -> chance. `histogram` adds the intervals."""
         return self.histogram(measure)["chance"]
 
-    def histogram(self, measure: str) -> "pd.DataFrame":
+    def histogram(self, measure: str) -> pd.DataFrame:
         """By value: its chance, and that chance's interval."""
         import pandas as pd
 
@@ -146,7 +146,7 @@ class Result:
         rows = [(chance.value, chance.low, chance.high) for chance in chances.values()]
         return pd.DataFrame(rows, pd.Index(list(chances), name=measure), ["chance", "low", "high"])
 
-    def given(self, condition: str) -> "Result":
+    def given(self, condition: str) -> Result:
         """The same questions, among the trials where a yes/no measure or a condition holds."""
         question = self._question(condition)
         question.holds(
@@ -154,11 +154,11 @@ class Result:
         )
         return Result(self._source, (*self._conditions, question))
 
-    def curve(self, measure: str) -> "pd.DataFrame":
+    def curve(self, measure: str) -> pd.DataFrame:
         """By turn: the mean with its interval, and percentiles. A trial that has ended keeps its last value."""
         return self.curves([measure])[measure]
 
-    def curves(self, measures: Sequence[str]) -> dict[str, "pd.DataFrame"]:
+    def curves(self, measures: Sequence[str]) -> dict[str, pd.DataFrame]:
         """Several curves from one replay."""
         import pandas as pd
 
@@ -180,7 +180,7 @@ class Result:
             frames[question.text] = pd.DataFrame(columns).rename_axis("turn")
         return frames
 
-    def plot(self, measure: str | None = None, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, measure: str | None = None, ax: Axes | None = None) -> Axes:
         """Chart a measure's distribution, a duration's by outcome; by default the one that the display shows."""
         return (Answer(self, [measure]) if measure else self._answer).draw(ax)
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simkit.batch.wording import meaning, when
 from simkit.model import UNFINISHED, Array, Measure
+from simkit.present.wording import meaning, when
 from simkit.stats.estimate import FINEST_CHANCE, Estimate, number
 from simkit.stats.histograms import chance_interval
 
@@ -36,11 +36,11 @@ class Ending:
         return self.chance.value > FINEST_CHANCE
 
 
-def has_unfinished(result: "Result") -> bool:
+def has_unfinished(result: Result) -> bool:
     return result.unfinished.value > FINEST_CHANCE
 
 
-def endings(result: "Result", outcome: str | None = None) -> list[Ending]:
+def endings(result: Result, outcome: str | None = None) -> list[Ending]:
     """The outcome's yes and no, and games that hit the turn cap if there are any. By default, the model's outcome."""
     if outcome is None and not result.yes_no:
         return []
@@ -55,7 +55,7 @@ def endings(result: "Result", outcome: str | None = None) -> list[Ending]:
     return [Ending(words, short, condition, result.mean(condition)) for words, short, condition in rows]
 
 
-def share_of(result: "Result", share: float) -> Estimate:
+def share_of(result: Result, share: float) -> Estimate:
     """A share of the result's trials, with its interval."""
     share = min(1.0, max(0.0, share))
     low, high = chance_interval(np.array(share), result.trials or None)
@@ -63,7 +63,7 @@ def share_of(result: "Result", share: float) -> Estimate:
 
 
 def binned(
-    result: "Result", measure: str, ways: Sequence[Ending] = (), most: int = MOST_BARS
+    result: Result, measure: str, ways: Sequence[Ending] = (), most: int = MOST_BARS
 ) -> tuple[list[str], list[list[Estimate]]]:
     """The bins' names, and each bin's share of all trials: one list, or one for each of the `ways`."""
     whole = result.chances(measure)
@@ -120,7 +120,7 @@ def _round_width(least: float, whole: bool) -> float:
     return next(power * factor for factor in (1, 2, 3, 5, 10) if power * factor >= least)
 
 
-def spread_table(result: "Result", measure: str, ways: Sequence[Ending] = ()) -> "pd.DataFrame":
+def spread_table(result: Result, measure: str, ways: Sequence[Ending] = ()) -> pd.DataFrame:
     """`binned` as a tidy table: [outcome,] value, mean, low, high."""
     import pandas as pd
 
@@ -134,7 +134,7 @@ def spread_table(result: "Result", measure: str, ways: Sequence[Ending] = ()) ->
     return pd.DataFrame(rows)
 
 
-def draw_spread(result: "Result", measure: str, table: "pd.DataFrame", ax: "Axes | None") -> "Axes":
+def draw_spread(result: Result, measure: str, table: pd.DataFrame, ax: Axes | None) -> Axes:
     from simkit import charts
 
     return charts.histogram(
@@ -147,7 +147,7 @@ def draw_spread(result: "Result", measure: str, table: "pd.DataFrame", ax: "Axes
     )
 
 
-def draw_chances(chances: dict[str, Estimate], title: str, ax: "Axes | None") -> "Axes":
+def draw_chances(chances: dict[str, Estimate], title: str, ax: Axes | None) -> Axes:
     import pandas as pd
 
     from simkit import charts

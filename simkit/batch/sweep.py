@@ -85,7 +85,7 @@ def sweep(
     given: str | None = None,
     percentile_intervals: bool = False,
     **options: Any,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Run every combination of the grid's values: a row per point and measure. Takes `simulate`'s options.
 
     The columns are the swept parameters, measure, mean, low, high (95%), p10, p50, p90, method and trials (0 if

@@ -32,7 +32,7 @@ class Counted:
     truncated: Array
 
     @classmethod
-    def of(cls, lot: Lot, counts: dict[Group, Counts], truncated: Array | None = None) -> "Counted":
+    def of(cls, lot: Lot, counts: dict[Group, Counts], truncated: Array | None = None) -> Counted:
         """From counts whose points are numbered within the lot."""
         points = np.array(lot.points)
         placed = {g: Counts(c.columns | {POINT: points.take(c.columns[POINT])}, c.weight) for g, c in counts.items()}

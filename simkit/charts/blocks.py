@@ -21,8 +21,8 @@ from simkit.charts.style import (
     wrapped,
 )
 from simkit.model import Array
+from simkit.present.tables import printable
 from simkit.stats import estimate
-from simkit.tables import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,16 +49,16 @@ def _bar_words(value: float, low: float, high: float, percent: bool, signed: boo
 
 
 def bars(
-    table: "pd.DataFrame",
+    table: pd.DataFrame,
     label: str,
     by: str | None = None,
     *,
     percent: bool = False,
     signed: bool = False,
     legend_title: str | None = None,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     **words: str,
-) -> "Axes":
+) -> Axes:
     """A level bar with its interval for each `label`, top down in the table's order; several if `by` is given.
 
     `signed` is for changes, as in a tornado chart: losses get their own colour, and `percent` shows percentage points.
@@ -99,7 +99,7 @@ def bars(
     return ax
 
 
-def _name_bins(ax: "Axes", names: Sequence[str]) -> None:
+def _name_bins(ax: Axes, names: Sequence[str]) -> None:
     """Every bin by name where they fit, since the outer ones may be wider than the rest."""
     longest = max(len(word) for name in names for word in name.split() or [""])
     if len(names) > 10 and len(names) * (longest + 1) <= _MOST_LETTERS_ALONG:
@@ -110,14 +110,14 @@ def _name_bins(ax: "Axes", names: Sequence[str]) -> None:
 
 
 def histogram(
-    table: "pd.DataFrame",
+    table: pd.DataFrame,
     x: str,
     by: str | None = None,
     *,
     legend_title: str = "",
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     **words: str,
-) -> "Axes":
+) -> Axes:
     """The chance (`mean`) of each value of `x`, side by side for each value of `by`, such as the winner."""
     with chart(ax, **words) as ax:
         if is_numeric(table, x):
@@ -162,7 +162,7 @@ def _doubt(mean: Array, low: Array, high: Array, percent: bool) -> str:
 
 
 def heat_map(
-    table: "pd.DataFrame",
+    table: pd.DataFrame,
     x: str,
     y: str,
     *,
@@ -170,9 +170,9 @@ def heat_map(
     colour_label: str = "",
     cells: Sequence[str] | None = None,
     key: bool = True,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     **words: str,
-) -> "Axes":
+) -> Axes:
     """`mean` by `x` and `y`, with the figure written in each cell that has room. `cells` gives other words, by row.
 
     `key=False` leaves out the colour bar where the cells say it all.

@@ -19,7 +19,7 @@ _MOST_MARKERS = 40
 _FAN_BANDS = ((5, 95, 0.14), (10, 90, 0.24), (25, 75, 0.42))
 
 
-def _along(ax: "Axes", table: "pd.DataFrame", x: str) -> Array:
+def _along(ax: Axes, table: pd.DataFrame, x: str) -> Array:
     """Set up the x axis, and give each row's place on it."""
     ax.set_xlabel(x, parse_math=False)
     ax.grid(True, axis="y")
@@ -31,7 +31,7 @@ def _along(ax: "Axes", table: "pd.DataFrame", x: str) -> Array:
     return at
 
 
-def _chance_axis(ax: "Axes", low: Array, high: Array) -> None:
+def _chance_axis(ax: Axes, low: Array, high: Array) -> None:
     percent_ticks(ax.yaxis)
     if not (low < 0).any():
         top = np.nan_to_num(high).max()
@@ -40,16 +40,16 @@ def _chance_axis(ax: "Axes", low: Array, high: Array) -> None:
 
 
 def lines(
-    table: "pd.DataFrame",
+    table: pd.DataFrame,
     x: str,
     by: str | None = None,
     *,
     percent: bool = False,
     step: bool = False,
     legend_title: str | None = None,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     **words: str,
-) -> "Axes":
+) -> Axes:
     """`mean` against `x` with its interval as a band, a line for each value of `by`. `percent` is for chances."""
     with chart(ax, **words) as ax:
         at, (mean, low, high), groups = _along(ax, table, x), figures(table), series(table, by)
@@ -72,12 +72,12 @@ def lines(
     return ax
 
 
-def steps(table: "pd.DataFrame", x: str, by: str | None = None, *, percent: bool = True, **more: Any) -> "Axes":
+def steps(table: pd.DataFrame, x: str, by: str | None = None, *, percent: bool = True, **more: Any) -> Axes:
     """`lines` for a share that holds until the next turn, such as a survival curve."""
     return lines(table, x, by, percent=percent, step=True, **more)
 
 
-def fan(table: "pd.DataFrame", x: str = "turn", *, ax: "Axes | None" = None, **words: str) -> "Axes":
+def fan(table: pd.DataFrame, x: str = "turn", *, ax: Axes | None = None, **words: str) -> Axes:
     """The spread of trials along `x`, from `mean` and the percentiles (`p5` ... `p95`) that the table has."""
     with chart(ax, **words) as ax:
         at, (mean, low, high) = _along(ax, table, x), figures(table)
@@ -98,15 +98,15 @@ def fan(table: "pd.DataFrame", x: str = "turn", *, ax: "Axes | None" = None, **w
 
 
 def stacked(
-    table: "pd.DataFrame",
+    table: pd.DataFrame,
     x: str,
     by: str,
     *,
     paints: Sequence[Any] = (),
     legend_title: str | None = None,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     **words: str,
-) -> "Axes":
+) -> Axes:
     """Shares that add up to the whole at each `x`, the first value of `by` lowest. Missing rows count as 0."""
     with chart(ax, **words) as ax:
         at, which = np.unique(_along(ax, table, x), return_inverse=True)

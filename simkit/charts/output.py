@@ -27,7 +27,7 @@ def image_format(path: str | PathLike[str]) -> str:
     return kind
 
 
-def image(chart: "Axes | Callable[[Axes], Any]", kind: str = "png", dpi: int = 110) -> bytes:
+def image(chart: Axes | Callable[[Axes], Any], kind: str = "png", dpi: int = 110) -> bytes:
     """The picture of some axes' figure, or of what a function such as `Finding.draw` paints on new axes."""
     out = io.BytesIO()
     with styled():
@@ -39,7 +39,7 @@ def image(chart: "Axes | Callable[[Axes], Any]", kind: str = "png", dpi: int = 1
     return out.getvalue()
 
 
-def save(chart: "Axes | Callable[[Axes], Any]", path: str | PathLike[str], dpi: int = 110) -> Path:
+def save(chart: Axes | Callable[[Axes], Any], path: str | PathLike[str], dpi: int = 110) -> Path:
     """Write `image` to a .png, .svg or .pdf file, making its folder if need be."""
     picture, target = image(chart, image_format(path), dpi), Path(path).expanduser()
     try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simkit.tables import printable, spelt
+from simkit.present.tables import printable, spelt
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,7 +51,7 @@ def styled() -> Iterator[None]:
         yield
 
 
-def new_axes(shown: bool) -> "Axes":
+def new_axes(shown: bool) -> Axes:
     """Axes on a new figure. One to be `shown` goes through pyplot, if a notebook or the user's script has it."""
     settings: dict[str, Any] = {"figsize": (WIDTH, HEIGHT), "layout": "constrained"}
     if shown and sys.modules.keys() & {"matplotlib.pyplot", "ipykernel"}:
@@ -67,7 +67,7 @@ def new_axes(shown: bool) -> "Axes":
 
 
 @contextmanager
-def chart(ax: "Axes | None" = None, title: str = "", xlabel: str = "", ylabel: str = "") -> Iterator["Axes"]:
+def chart(ax: Axes | None = None, title: str = "", xlabel: str = "", ylabel: str = "") -> Iterator[Axes]:
     """The axes to draw on, in simkit's look. Words given here replace those set inside."""
     ax = new_axes(shown=True) if ax is None else ax
     with styled():
@@ -80,25 +80,25 @@ def chart(ax: "Axes | None" = None, title: str = "", xlabel: str = "", ylabel: s
             ax.set_ylabel(wrapped(ylabel, 42), parse_math=False)
 
 
-def longest_y_label(ax: "Axes") -> int:
+def longest_y_label(ax: Axes) -> int:
     return max((len(line) for label in ax.get_yticklabels() for line in label.get_text().splitlines()), default=0)
 
 
-def _title_room(ax: "Axes") -> int:
+def _title_room(ax: Axes) -> int:
     """About how many letters fit between the labels on the left and the edge of the axes' place."""
     place = ax.get_subplotspec()
     share = len(place.colspan) / place.get_gridspec().ncols if place else ax.get_position().width
     return max(30, int(10 * share * ax.figure.bbox.width / ax.figure.dpi - 6 - 0.8 * longest_y_label(ax)))
 
 
-def resize(ax: "Axes", width: float = WIDTH, height: float = HEIGHT) -> None:
+def resize(ax: Axes, width: float = WIDTH, height: float = HEIGHT) -> None:
     """Size the figure, in inches, if simkit made it for these axes. A user's own figure keeps its size."""
     figure: Any = ax.figure
     if figure.get_gid() == _OURS and figure.axes[0] is ax:
         figure.set_size_inches(width, height)
 
 
-def panels(ax: "Axes", count: int, columns: int = 2, height: float = 3.0) -> list["Axes"]:
+def panels(ax: Axes, count: int, columns: int = 2, height: float = 3.0) -> list[Axes]:
     """Split the axes' place into several, each about `height` inches high."""
     columns = min(columns, count)
     rows = -(-count // columns)
@@ -122,7 +122,7 @@ def colours(count: int) -> list[Any]:
     return list(COLOURS[:count] if count <= len(COLOURS) else mpl.colormaps["viridis"](np.linspace(0, 0.92, count)))
 
 
-def legend(ax: "Axes", entries: Mapping[Any, Any], title: str = "") -> None:
+def legend(ax: Axes, entries: Mapping[Any, Any], title: str = "") -> None:
     """A legend of label -> artist, beside the axes, where it hides nothing."""
     box = ax.legend(
         list(entries.values()),
@@ -138,14 +138,14 @@ def legend(ax: "Axes", entries: Mapping[Any, Any], title: str = "") -> None:
         text.set(text=wrapped(label, 22), parse_math=False)
 
 
-def one_legend(panels: Sequence["Axes"], keeper: "Axes") -> None:
+def one_legend(panels: Sequence[Axes], keeper: Axes) -> None:
     """For panels that would all show the same legend."""
     for panel in panels:
         if panel is not keeper and (box := panel.get_legend()):
             box.remove()
 
 
-def mark(ax: "Axes", text: str, x: float | None = None, y: float | None = None) -> None:
+def mark(ax: Axes, text: str, x: float | None = None, y: float | None = None) -> None:
     """A labelled dashed line at `x` or at `y`, such as a cut-off or a target."""
     look: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
     words: dict[str, Any] = {"color": "#444444", "fontsize": 8, "textcoords": "offset points", "parse_math": False}

@@ -7,10 +7,9 @@ from typing import Annotated, Any
 import typer
 
 import simkit as sk
-from simkit.batch import spelling, wording
+from simkit.batch import spelling
 from simkit.batch.display import Answer
 from simkit.batch.options import Options
-from simkit.batch.page import Page, Strong
 from simkit.cli.shared import (
     Format,
     FormatOption,
@@ -29,10 +28,12 @@ from simkit.cli.shared import (
 from simkit.errors import InputError, unknown
 from simkit.games import MODEL_NAMES
 from simkit.model import UNFINISHED, Model
+from simkit.present import wording
+from simkit.present.finding import LETTERS_ACROSS
+from simkit.present.page import Page, Strong
+from simkit.present.tables import Table, printable
 from simkit.stats.question import Question
-from simkit.tables import Table, printable
 from simkit.views.condensing import by_measure, without
-from simkit.views.finding import LETTERS_ACROSS
 
 _MOST_MEASURES = 5
 _MOST_TRIED = 50

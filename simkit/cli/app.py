@@ -13,7 +13,7 @@ import simkit
 from simkit.batch.loading import blaming_rules
 from simkit.errors import InputError, unknown
 from simkit.games import MODEL_NAMES
-from simkit.tables import printable
+from simkit.present.tables import printable
 
 _MODULES = ("answers", "catalogue", "analyses", "reporting")
 """Each adds its commands with `register(app)`."""

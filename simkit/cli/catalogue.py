@@ -9,7 +9,7 @@ from simkit import views
 from simkit.batch.declaration import about, measures_table, parameters_table, rulings_table
 from simkit.cli.shared import Format, FormatOption, ModelName, Settings, one_model, show_page, show_table
 from simkit.games import MODEL_NAMES, model_class
-from simkit.tables import Table, json_text
+from simkit.present.tables import Table, json_text
 
 
 def models(form: FormatOption = Format.table) -> None:

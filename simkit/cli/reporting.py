@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from simkit.batch.options import Options
-from simkit.batch.page import Page
 from simkit.batch.spelling import value
 from simkit.cli.shared import RUN_OPTIONS, show_page
 from simkit.errors import InputError
-from simkit.tables import printable
+from simkit.present.page import Page
+from simkit.present.tables import printable
 
 Paths = Annotated[
     list[Path] | None,

@@ -11,14 +11,14 @@ import typer
 
 from simkit.batch.loading import load_model
 from simkit.batch.options import DEFAULT_TRIALS
-from simkit.batch.page import Page
 from simkit.batch.spelling import model_and_grid, value
 from simkit.errors import InputError, unknown
 from simkit.model import Model
-from simkit.tables import Table, json_text, printable
+from simkit.present.page import Page
+from simkit.present.tables import Table, json_text, printable
 
 if TYPE_CHECKING:
-    from simkit.views.finding import Finding
+    from simkit.present.finding import Finding
 
 
 class Format(StrEnum):
@@ -138,7 +138,7 @@ def write_chart(draw: Callable[[Any], Any], path: str | None) -> None:
         print(f"Wrote {printable(path)}", file=sys.stderr)
 
 
-def show(finding: "Finding", form: str = Format.table, plot: str | None = None) -> None:
+def show(finding: Finding, form: str = Format.table, plot: str | None = None) -> None:
     """Print a finding, and write its chart if asked. CSV holds the table alone, so the words go to stderr."""
     table = Table.of(finding.table)
     if form == Format.json:

@@ -55,7 +55,7 @@ class Die:
     def at_least(self, value: int) -> float:
         return float(self.chances[self.values >= value].sum())
 
-    def named(self, name: str, faces: Faces | None = None) -> "Die":
+    def named(self, name: str, faces: Faces | None = None) -> Die:
         values = self.values.astype(bool) if self.yes_no else self.values
         return Die(values, self.chances, name, faces or self.faces, self.folded)
 
@@ -63,7 +63,7 @@ class Die:
         """One result, with each one's chance multiplied by its weight."""
         return int(random.choices(self.values, list(self.chances * weights + 1e-300))[0])
 
-    def map(self, rule: Callable[[Array], ArrayLike]) -> "Die":
+    def map(self, rule: Callable[[Array], ArrayLike]) -> Die:
         """The die that reads each result through `rule`, which takes and returns an array."""
         read = np.asarray(rule(self.values))
 
@@ -72,10 +72,10 @@ class Die:
 
         return Die(read, self.chances, self.name, faces, self.folded)
 
-    def __neg__(self) -> "Die":
+    def __neg__(self) -> Die:
         return Die(-self.values, self.chances, f"-{self.name}", lambda v, r: f"-({self.faces(-v, r)})", self.folded)
 
-    def __add__(self, other: "Die | int") -> "Die":
+    def __add__(self, other: Die | int) -> Die:
         """The sum of two separate rolls, or a roll plus a number."""
         if not isinstance(other, Die):
             return self.map(lambda values: values + other).named(f"{self.name}{other:+}") if other else self
@@ -90,10 +90,10 @@ class Die:
 
     __radd__ = __add__
 
-    def __sub__(self, other: "Die | int") -> "Die":
+    def __sub__(self, other: Die | int) -> Die:
         return self + -other
 
-    def times(self, count: int) -> "Die":
+    def times(self, count: int) -> Die:
         """The sum of `count` separate rolls. Costs about the square of the number of sums."""
         if count < 0:
             raise InputError(f"Cannot roll {count} dice. Use zero or more.")
@@ -121,7 +121,7 @@ class Die:
 
         return _from_dense(count * self.values[0], power(count), f"{count}{self.name}", faces, self.folded)
 
-    def highest(self, other: "Die") -> "Die":
+    def highest(self, other: Die) -> Die:
         """The higher of two separate rolls."""
         values = np.union1d(self.values, other.values)
         ours, theirs = self.chance(values), other.chance(values)
@@ -138,7 +138,7 @@ class Die:
         name = f"higher of {self.name} and {other.name}"
         return Die(values, ours_counts + theirs_counts, name, faces, self.folded or other.folded)
 
-    def trimmed(self) -> "Die":
+    def trimmed(self) -> Die:
         """This die with each tail that is rarer than `TAIL` folded into the last result before it."""
         low = self.values[np.argmax(self.chances.cumsum() >= TAIL)]
         high = self.values[::-1][np.argmax(self.chances[::-1].cumsum() >= TAIL)]

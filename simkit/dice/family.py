@@ -18,7 +18,7 @@ class Recipe:
     maker: Any
     arguments: tuple[Any, ...]
 
-    def only(self, rows: Array) -> "Recipe":
+    def only(self, rows: Array) -> Recipe:
         return Recipe(self.maker, tuple(a[rows] if varies(a) else a for a in self.arguments))
 
 

@@ -22,18 +22,18 @@ class Counts:
     weight: Array
 
     @classmethod
-    def of(cls, columns: dict[str, Array], weight: Array | None) -> "Counts":
+    def of(cls, columns: dict[str, Array], weight: Array | None) -> Counts:
         distinct, totals = added_up(list(columns.values()), weight)
         return cls(dict(zip(columns, distinct, strict=True)), totals)
 
     @classmethod
-    def total(cls, parts: Sequence["Counts"]) -> "Counts":
+    def total(cls, parts: Sequence[Counts]) -> Counts:
         if len(parts) == 1:
             return parts[0]
         columns = {name: np.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns}
         return cls.of(columns, np.concatenate([part.weight for part in parts]))
 
-    def where(self, keep: Array) -> "Counts":
+    def where(self, keep: Array) -> Counts:
         return Counts({name: column[keep] for name, column in self.columns.items()}, self.weight[keep])
 
 

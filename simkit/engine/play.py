@@ -47,7 +47,7 @@ class Draw(Roll):
         super().__init__(len(trials.numbers), whole)
         self._trials, self._address, self._uses = trials, (seed, turn, phase), Uses(self.size)
 
-    def only(self, rows: Array) -> "Draw":
+    def only(self, rows: Array) -> Draw:
         part = super().only(rows)
         part._trials = self._trials.only(rows)
         return part

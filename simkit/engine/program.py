@@ -70,7 +70,7 @@ class Program:
             seen[name] += 1
 
     @classmethod
-    def of(cls, models: Sequence[Model]) -> "Program":
+    def of(cls, models: Sequence[Model]) -> Program:
         """Models of one of `stackable_groups`, as the points of one program."""
         program = cls(models[0], len(models))
         for name, values in differences(models).items():
@@ -90,7 +90,7 @@ class Program:
         assert isinstance(self.first, Model)
         return self.first.with_look_up(self.varied, look_up)
 
-    def sharing(self, read: Collection[str]) -> tuple["Program", Array]:
+    def sharing(self, read: Collection[str]) -> tuple[Program, Array]:
         """For each point, the first that has the same values of the parameters in `read`, and a program that raises
         `Unshared` if its rules read any other that varies. Such points play alike from the same position.
         """

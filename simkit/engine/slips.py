@@ -65,7 +65,7 @@ class _WaryRoll:
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return _wary(self._roll(*arguments, **named))
 
-    def only(self, rows: Array) -> "_WaryRoll":
+    def only(self, rows: Array) -> _WaryRoll:
         return _WaryRoll(self._roll.only(rows))
 
     def __getattr__(self, name: str) -> Any:

@@ -12,7 +12,7 @@ class Event:
     text: str
     label: str | None = None
     result: Any = None
-    inside: list["Event"] = field(default_factory=list)
+    inside: list[Event] = field(default_factory=list)
 
     def lines(self, depth: int = 1) -> Iterator[str]:
         yield "  " * depth + self.text

@@ -41,7 +41,7 @@ class Trials:
         self._first = span.start // 4 * 4
         self._sparse = 4 * len(numbers) < len(span)
 
-    def only(self, rows: Array) -> "Trials":
+    def only(self, rows: Array) -> Trials:
         return Trials(self.numbers.take(rows), self.span)
 
     @cached_property

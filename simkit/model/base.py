@@ -34,7 +34,7 @@ class _Setting:
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def __get__(self, model: "Model | None", owner: type["Model"]) -> Any:
+    def __get__(self, model: Model | None, owner: type[Model]) -> Any:
         if model is None:
             return owner._declared[self._name]
         vars(model)[self._name] = value = vars(model)["_look_up"](self._name)

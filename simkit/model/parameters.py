@@ -53,7 +53,7 @@ class Parameter:
     takes_policy: bool = False
     policy_arguments: int | None = None
 
-    def declared(self, name: str, annotation: Any) -> "Parameter":
+    def declared(self, name: str, annotation: Any) -> Parameter:
         """This parameter with its name, and with what its type annotation says."""
         members = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
         policies = [m for m in members if (get_origin(m) or m) is collections.abc.Callable]

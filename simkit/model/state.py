@@ -60,11 +60,11 @@ class State:
                 except TypeError:
                     raise _wrong_kind(name, tally, amount) from None
 
-    def only(self, rows: Array) -> "State":
+    def only(self, rows: Array) -> State:
         """A copy of these rows (indices), for a rule that concerns few trials. See also `Roll.only`."""
         return transformed(self, lambda array: array.take(rows, axis=-1))
 
-    def put(self, rows: Array, part: "State") -> None:
+    def put(self, rows: Array, part: State) -> None:
         """Write back what `only` took."""
         for whole, piece in zip(arrays(self).values(), arrays(part).values(), strict=True):
             for line, values in zip(lines(whole), lines(piece), strict=True):

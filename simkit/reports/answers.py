@@ -4,12 +4,12 @@ from contextlib import chdir
 from dataclasses import dataclass
 from typing import Any
 
+from simkit.present.finding import Finding
+from simkit.present.tables import Table
 from simkit.reports import keys
 from simkit.reports.expectations import Judgement
 from simkit.reports.experiment import Experiment
 from simkit.reports.sections import Section
-from simkit.tables import Table
-from simkit.views.finding import Finding
 
 EXPECTATIONS_CSV = "expectations.csv"
 DIGITS = 9

@@ -11,9 +11,9 @@ from decimal import Decimal
 from itertools import zip_longest
 from typing import Any
 
+from simkit.present.tables import Table, spelt
 from simkit.reports.answers import DIGITS
 from simkit.stats.estimate import FINEST_CHANCE
-from simkit.tables import Table, spelt
 
 _RELATIVE_NOISE = 2 * 10.0 ** (1 - DIGITS)  # noise can tip the last digit that a CSV keeps
 _DECIMAL = re.compile(r"(\d+\.\d+)")

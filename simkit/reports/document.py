@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from simkit.batch.page import Page
-from simkit.tables import Table, hypertext, markdown, printable
+from simkit.present.page import Page
+from simkit.present.tables import Table, hypertext, markdown, printable
 
 _STYLE = """
 body{font:16px/1.55 system-ui,sans-serif;color:#1f2328;background:#fff;max-width:52rem;margin:2rem auto;padding:0 1rem}

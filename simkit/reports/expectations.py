@@ -10,15 +10,15 @@ from simkit.analysis.quantities import quantity
 from simkit.batch.grid import grid_axes, grid_models
 from simkit.batch.options import Options
 from simkit.batch.sweep import summarise
-from simkit.batch.wording import ordinal
 from simkit.engine.counts import POINT
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
+from simkit.present.tables import spelt
+from simkit.present.wording import ordinal
 from simkit.reports import keys
 from simkit.reports.setups import SETUP_KEYS, Setup, read_setup
 from simkit.reports.values import read_grid
 from simkit.stats.estimate import FINEST_CHANCE, Estimate
-from simkit.tables import spelt
 
 Status = Literal["pass", "fail", "too close to call"]
 _BOUNDS = ("between", "at_least", "at_most")

@@ -79,7 +79,7 @@ def recipe_in(folder: Path) -> dict[str, Any] | None:
     """The recipe of a report that simkit wrote. Any other folder has none."""
     try:
         recipe = json.loads(read_text(folder / RECIPE, "recipe"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     if folder.is_symlink() or not isinstance(recipe, dict) or recipe.get("generator") != GENERATOR:
         return None

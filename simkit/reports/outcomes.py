@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from simkit.batch.page import Block, Page
+from simkit.present.page import Block, Page
+from simkit.present.tables import Table, printable
 from simkit.reports.checking import Checked
 from simkit.reports.differences import Difference
 from simkit.reports.expectations import Judgement
 from simkit.reports.wording import tally
-from simkit.tables import Table, printable
 
 _MOST_ROWS_A_FILE = 6
 _MOST_ROWS_IN_XML = 200

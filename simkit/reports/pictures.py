@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from simkit.charts import image
-from simkit.views.finding import Finding
+from simkit.present.finding import Finding
 
 _SVG = "http://www.w3.org/2000/svg"
 _FONTS = "DejaVu Sans,Verdana,Arial,sans-serif"  # the chart is laid out for the first, and the second is as wide

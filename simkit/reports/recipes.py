@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from simkit.batch.options import Options
+from simkit.present.tables import json_ready
 from simkit.reports.answers import Answer
 from simkit.reports.experiment import FORMAT
 from simkit.reports.folders import GENERATOR, Place
 from simkit.reports.sections import Section
 from simkit.reports.setups import Setup
-from simkit.tables import json_ready
 
 
 def recipe_of(answer: Answer, place: Place, version: str) -> dict[str, Any]:

@@ -12,10 +12,10 @@ from simkit.analysis import ANALYSES, analysis
 from simkit.batch.grid import grid_axes
 from simkit.errors import InputError, unknown
 from simkit.model import Model
+from simkit.present.finding import Finding
 from simkit.reports import keys
 from simkit.reports.setups import SETUP_KEYS, Setup, read_setup
 from simkit.reports.values import expanded, read_grid
-from simkit.views.finding import Finding
 
 _KEYS = ("view", "title", "about", "fixed", *SETUP_KEYS)
 _LONGEST_FILE_NAME = 48

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from simkit.batch.declaration import ORIGINS, leading_first
-from simkit.batch.page import Strong
-from simkit.batch.wording import setting_words
 from simkit.model import Model
+from simkit.present.finding import Finding
+from simkit.present.page import Strong
+from simkit.present.tables import Table, markdown, spelt
+from simkit.present.wording import setting_words
 from simkit.reports.answers import EXPECTATIONS_CSV, Answer
 from simkit.reports.document import Chart, Files, Folded, Heading, Part, link
 from simkit.reports.expectations import Judgement
 from simkit.reports.folders import RECIPE
 from simkit.reports.sections import Section
 from simkit.reports.setups import Setup
-from simkit.tables import Table, markdown, spelt
-from simkit.views.finding import Finding
 
 PAGE = "report.html"
 INDEX_MARK = "<!-- Written by simkit report, which replaces this file. -->"

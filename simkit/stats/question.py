@@ -66,7 +66,7 @@ class Question:
         swapped = re.sub(pattern, swap, self.text)
         try:
             return ast.parse(swapped.strip(), mode="eval").body
-        except (SyntaxError, ValueError, RecursionError):
+        except SyntaxError, ValueError, RecursionError:
             raise InputError(f"Cannot read {self.text!r}. {_FORM}") from None
 
     def __call__(self, columns: Mapping[str, Array]) -> Array:

@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING, Any
 from simkit.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from simkit.views.finding import Finding
+    from simkit.present.finding import Finding
 
-_MODULES = ("general", "lodges", "factions", "towns")
+_MODULES = ("views.general", "studies.lodges", "studies.factions", "studies.towns")
 """Each lists its views in `__all__`."""
 
 
-def catalogue() -> dict[str, Callable[..., "Finding"]]:
+def catalogue() -> dict[str, Callable[..., Finding]]:
     """Every view by name, the general ones first."""
-    modules = [import_module(f"simkit.views.{name}") for name in _MODULES]
+    modules = [import_module(f"simkit.{name}") for name in _MODULES]
     return {name: getattr(module, name) for module in modules for name in module.__all__}
 
 
-def find(name: str) -> Callable[..., "Finding"]:
+def find(name: str) -> Callable[..., Finding]:
     """The view of this name, in any letter case and with hyphens or underscores."""
     key = str(name).strip().casefold().replace("-", "_")
-    for module in (import_module(f"simkit.views.{home}") for home in _MODULES):
+    for module in (import_module(f"simkit.{home}") for home in _MODULES):
         if key in module.__all__:
             return getattr(module, key)
     raise unknown("view", name, catalogue())

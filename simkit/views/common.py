@@ -1,23 +1,22 @@
 """What the views share: checking their model, and moving figures in and out of tables."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from simkit.batch.options import checked_model
-from simkit.batch.page import interval_columns
 from simkit.batch.result import Result
 from simkit.errors import InputError
 from simkit.model import Model
+from simkit.present.page import interval_columns
 from simkit.stats.estimate import Estimate
 
 if TYPE_CHECKING:
     import pandas as pd
 
-M = TypeVar("M", bound=Model)
 FIGURES = ["mean", "low", "high"]
 
 
-def model_for(view: str, model: Any, *kinds: type[M]) -> M:
+def model_for[M: Model](view: str, model: Any, *kinds: type[M]) -> M:
     checked = checked_model(model)
     if not isinstance(checked, kinds):
         wanted = " or a ".join(kind.__name__ for kind in kinds)
@@ -45,13 +44,13 @@ def negated(figure: Estimate) -> Estimate:
     return Estimate(0 - figure, 0 - figure.high, 0 - figure.low)  # a plain minus would make -0.0
 
 
-def as_figures(table: "pd.DataFrame", name: str) -> "pd.DataFrame":
+def as_figures(table: pd.DataFrame, name: str) -> pd.DataFrame:
     """The table with these `cells` as the ones that charts draw."""
     low, high = interval_columns(name)
     return table.assign(mean=table[name], low=table[low], high=table[high])
 
 
-def by_turn(result: Result, label: str, measures: Mapping[str, str]) -> "pd.DataFrame":
+def by_turn(result: Result, label: str, measures: Mapping[str, str]) -> pd.DataFrame:
     """The curves of these measures end to end, each under its title in the column `label`."""
     import pandas as pd
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from simkit.present.tables import Table, spelt
 from simkit.stats.answers import CURVE_PERCENTILES
-from simkit.tables import Table, spelt
 
 _NAMING = ("measure", "statistic")
 _MOST_ROWS_AS_THEY_ARE = 16

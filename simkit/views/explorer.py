@@ -9,13 +9,13 @@ from simkit import charts
 from simkit.batch import spelling
 from simkit.batch.display import Answer
 from simkit.batch.options import Options, checked_model
-from simkit.batch.page import Page, Strong
 from simkit.batch.single import run
-from simkit.batch.wording import method_words
 from simkit.errors import InputError, unknown
 from simkit.model import Model, Parameter
-from simkit.tables import printable, spelt
-from simkit.views.general_sweeps import overview
+from simkit.present.page import Page, Strong
+from simkit.present.tables import printable, spelt
+from simkit.present.wording import method_words
+from simkit.views.sweeps import overview
 
 TRIALS = 4_000
 """Few enough for the slowest bundled model to redraw within a second."""
@@ -24,7 +24,7 @@ _MOST_STOPS = 200
 _POINTS_ACROSS = 7
 
 
-def explore(model: Model, parameters: Sequence[str] | None = None, **options: Any) -> "Explorer":
+def explore(model: Model, parameters: Sequence[str] | None = None, **options: Any) -> Explorer:
     """Sliders and drop-downs for the model's parameters, or for those named, beside a chart that follows them."""
     try:
         import ipywidgets  # noqa: F401

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import pytest
 
 import simkit as sk
+from simkit.present.tables import Table
 from simkit.reports import writing
 from simkit.reports.differences import moved_figures, same_words
-from simkit.tables import Table
 from tests.reports.samples import HEAD, SWEEP, throwing
 from tests.scratch import command
 

@@ -8,17 +8,17 @@ from typing import Any, Literal
 from simkit import views
 from simkit.analysis.quantities import quantity
 from simkit.analysis.strategy.advice import BestPlay
-from simkit.analysis.strategy.claims import best_claim
-from simkit.analysis.strategy.pairings import MOST_PLANS, refuse_too_many
-from simkit.analysis.strategy.player import BestPlayedClaim
 from simkit.analysis.strategy.ranking import no_choices, ranked
-from simkit.analysis.strategy.takeovers import best_takeover
 from simkit.batch.options import Options, checked_model
 from simkit.errors import InputError
 from simkit.games import model_class
 from simkit.games.territory import Claim, Takeover, Tenure
 from simkit.model import Model, Parameter
-from simkit.views.finding import Finding
+from simkit.present.finding import Finding
+from simkit.studies.territory.claims import best_claim
+from simkit.studies.territory.pairings import MOST_PLANS, refuse_too_many
+from simkit.studies.territory.player import BestPlayedClaim
+from simkit.studies.territory.takeovers import best_takeover
 
 __all__ = ["BestPlay", "BestPlayedClaim", "best_play"]
 

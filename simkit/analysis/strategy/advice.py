@@ -11,8 +11,8 @@ from simkit.analysis.variants import fault
 from simkit.batch.options import Options
 from simkit.errors import InputError
 from simkit.model import Model
+from simkit.present.finding import Finding
 from simkit.stats.estimate import Estimate
-from simkit.views.finding import Finding
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

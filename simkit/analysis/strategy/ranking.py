@@ -14,9 +14,9 @@ from simkit.analysis.strategy.advice import BestPlay, scores
 from simkit.analysis.variants import legal, names_of, parameter, usual_values
 from simkit.batch.grid import grid_axes
 from simkit.batch.paired import differences
-from simkit.batch.wording import listed, typed
 from simkit.errors import InputError
 from simkit.model import Model
+from simkit.present.wording import listed, typed
 
 MOST_CHOICES = 2000
 _MOST_DRAWN = 20

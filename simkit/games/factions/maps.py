@@ -45,7 +45,7 @@ class Map:
         vars(self).update(factions=sides, nodes=land, shape=shape, name=name)
 
     @classmethod
-    def load(cls, source: "Map | str | PathLike[str] | Mapping[str, Any]") -> "Map":
+    def load(cls, source: Map | str | PathLike[str] | Mapping[str, Any]) -> Map:
         """The map in a TOML file or a dict, or the bundled one of this name."""
         if isinstance(source, Map):
             return source

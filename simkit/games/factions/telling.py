@@ -35,7 +35,7 @@ def trade(board: Board, s: State, roll: Roll, gains: Array) -> None:
         roll.note(f"trade raises the resources of {_nodes(board, gains[:, 0])}")
 
 
-def intent(action: "Action") -> None:
+def intent(action: Action) -> None:
     board = action.board
     actor, other = board.owner_name(action.actor[0]), board.owner_name(action.other[0])
     ours, theirs = f"{actor} (Strength {action.ours[0]})", f"{other} (Strength {action.theirs[0]})"
@@ -56,7 +56,7 @@ def intent(action: "Action") -> None:
     action.roll.note(text)
 
 
-def outcome(action: "Action", margin: Array, ours: Array, theirs: Array, captured: Array) -> None:
+def outcome(action: Action, margin: Array, ours: Array, theirs: Array, captured: Array) -> None:
     board, said = action.board, []
     actor, other = board.owner_name(action.actor[0]), board.owner_name(action.other[0])
     if action.attacks[0]:
@@ -71,7 +71,7 @@ def outcome(action: "Action", margin: Array, ours: Array, theirs: Array, capture
         action.roll.note("; ".join(said))
 
 
-def rout(action: "Action", loser: Array) -> None:
+def rout(action: Action, loser: Array) -> None:
     board = action.board
     text = f"{board.names[loser[0]]} is routed"
     if land := board.nodes and _nodes(board, action.s.owner[:, 0] == loser[0]):

@@ -38,7 +38,7 @@ class Standing:
     def hindered(self, phase: str) -> int:
         return sum(hindrance.modifier for hindrance in self.hindrances if hindrance.phase == phase)
 
-    def after(self, choice: str | None) -> "Standing":
+    def after(self, choice: str | None) -> Standing:
         """The standing once one more advance has bought this."""
         now = replace(self, advances=self.advances + 1, bought="", options=())
         if choice is None:

@@ -40,7 +40,7 @@ _PROJECT_MEASURES = {
 }
 
 
-def lodge_measures(lodge: "Lodge") -> dict[str, Measure]:
+def lodge_measures(lodge: Lodge) -> dict[str, Measure]:
     measures = {
         "rank": Measure("Rank at the end", names=RANKS),
         "xp": Measure("XP at the end", unit="XP"),
@@ -84,7 +84,7 @@ def _scaled(words: str, tally: str, each: Any) -> Measure:
     return Measure(words, lambda s: getattr(s, tally) if np.all(each == 1) else getattr(s, tally) * np.int64(each))
 
 
-def _permitted(lodge: "Lodge", edge: str) -> Measure:
+def _permitted(lodge: Lodge, edge: str) -> Measure:
     def read(s: State) -> Any:
         needed = lodge.advances_until(edge)
         return False if needed is None else s.advances >= needed
@@ -92,7 +92,7 @@ def _permitted(lodge: "Lodge", edge: str) -> Measure:
     return Measure(f"With its {EDGES[edge].title} the lodge can {EDGES[edge].permits}", read)
 
 
-def described(lodge: "Lodge", s: State) -> str:
+def described(lodge: Lodge, s: State) -> str:
     """One trial's position; the start lists the whole sheet."""
     now = lodge.standing(s.advances)
     words = f"{RANKS[s.rank]}, {s.xp} XP, Threat {s.threat}, DOD {s.dod}, treasury {s.purse + s.savings}"

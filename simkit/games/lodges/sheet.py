@@ -31,7 +31,7 @@ class Sheet:
     source: str = field(compare=False)
 
     @classmethod
-    def read(cls, path: "str | PathLike[str] | Sheet") -> "Sheet":
+    def read(cls, path: str | PathLike[str] | Sheet) -> Sheet:
         if isinstance(path, Sheet):
             return path
         if not isinstance(path, str | PathLike):

@@ -60,7 +60,7 @@ class Cadre:
             raise InputError("A Cadre needs a list of at least one sk.Member. To read a roster, use Cadre.read(path).")
 
     @classmethod
-    def read(cls, path: "str | PathLike[str] | Cadre") -> "Cadre":
+    def read(cls, path: str | PathLike[str] | Cadre) -> Cadre:
         from simkit.games.territory.roster import read_members
 
         if isinstance(path, Cadre):
@@ -83,7 +83,7 @@ class Cadre:
     def coins(self) -> int:
         return sum(member.coins for member in self.members)
 
-    def without(self, name: str) -> "Cadre":
+    def without(self, name: str) -> Cadre:
         names = [member.name for member in self.members]
         if name not in names:
             raise unknown("member", name, names)

@@ -44,7 +44,7 @@ class Purse:
         return np.asarray(self._history)
 
     @staticmethod
-    def remembers(rounds: int) -> "Callable[[Policy], Policy]":
+    def remembers(rounds: int) -> Callable[[Policy], Policy]:
         """Decorate a policy that reads `history`. Each round remembered can triple the work of an exact answer."""
         depth = Parameter(1, "", 1, MOST_REMEMBERED).declared("rounds", int).checked(rounds)
         return lambda policy: Remembering(policy, depth)

@@ -1,0 +1,1 @@
+"""Each game's own views, charts and best play."""

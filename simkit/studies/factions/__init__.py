@@ -1,0 +1,19 @@
+"""Views of faction Clashes and Wars."""
+
+from simkit.studies.factions.balance import map_fairness, optional_rules, strength_grid, wall_worth
+from simkit.studies.factions.curves import faction_survival, off_screen, rout_causes, strength_by_round
+from simkit.studies.factions.land import contested_nodes, map_odds, war_timeline
+
+__all__ = [
+    "contested_nodes",
+    "faction_survival",
+    "map_fairness",
+    "map_odds",
+    "off_screen",
+    "optional_rules",
+    "rout_causes",
+    "strength_by_round",
+    "strength_grid",
+    "wall_worth",
+    "war_timeline",
+]

@@ -1,0 +1,55 @@
+"""What the views of a lodge share."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from simkit.batch.grid import grid_axes
+from simkit.batch.options import Options
+from simkit.batch.sweep import summarise
+from simkit.errors import InputError
+from simkit.games.lodges import Lodge
+from simkit.games.lodges.names import LEGENDARY, RANKS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+HIGH_THREAT = 500
+"""A Threat so far from 0 that a month's whole effect on it shows."""
+
+
+def values_of(lodge: Lodge, parameter: str, values: Any) -> list[Any]:
+    """Checked values of one parameter, as a sweep takes them."""
+    return list(grid_axes(lodge, {parameter: values})[parameter])
+
+
+def ranks_ahead(lodge: Lodge, view: str) -> range:
+    if lodge.rank == LEGENDARY:
+        raise InputError(f"{view} is about Ranks to come, and a {RANKS[-1]} lodge has none. Lower rank.")
+    return range(lodge.rank + 1, len(RANKS))
+
+
+def grown(lodge: Lodge, rank: int, xp: int | None = None) -> Lodge:
+    """The lodge at a later Rank or XP, with the advances on the way spent by its build and its reserve in hand."""
+    return lodge.replace(
+        rank=rank,
+        xp=max(lodge.xp, rank * lodge.xp_per_rank) if xp is None else xp,
+        dod=lodge.dod + (rank - lodge.rank) * lodge.dod_step,
+        advances=lodge.advances,
+        treasury=max(lodge.treasury, lodge.reserve, 1),
+    )
+
+
+def one_month(lodge: Lodge) -> Lodge:
+    """Its next month alone, in which `threat - HIGH_THREAT` is the change of Threat."""
+    return lodge.replace(months=1, threat=HIGH_THREAT, overrun_at=None)
+
+
+def means(
+    lodges: Sequence[Lodge], labels: Sequence[Mapping[str, Any]], measures: Sequence[str], options: Mapping[str, Any]
+) -> pd.DataFrame:
+    """A row per lodge and measure, headed by that lodge's labels."""
+    import pandas as pd
+
+    found = summarise(lodges, Options.of(**options), measures, percentiles=())
+    rows = pd.DataFrame([label for label in labels for _ in measures])
+    return rows.assign(**{name: found[name] for name in ("measure", "mean", "low", "high")})

@@ -1,0 +1,108 @@
+"""Roll, levy or sacrifice?"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from simkit.batch.grid import grid_axes
+from simkit.batch.options import Options
+from simkit.batch.sweep import summarise
+from simkit.games.towns import Requisition
+from simkit.games.towns.influence import MOST_INFLUENCE, towns_in_words
+from simkit.games.towns.requisition import AVAILABILITY
+from simkit.model import Parameter
+from simkit.present.finding import Finding
+from simkit.present.wording import listed
+from simkit.stats.estimate import FINEST_CHANCE, Estimate
+from simkit.views.common import cells, model_for
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+PAYMENTS = ("levy", "sacrifice")
+TOSS_UP = "toss-up"
+_Case = tuple[int, str, str]  # Influence, how it is paid for, availability
+
+
+def payment_table(
+    model: Requisition,
+    influences: Sequence[int] | None = None,
+    goods_worth: float = 5,
+    town_worth: float = 10,
+    **options: Any,
+) -> Finding:
+    """The best way to get goods by Influence and availability, and the chance that paying loses a town.
+
+    The best way has the highest expected profit, with the goods and a lost town priced in Influence by `goods_worth`
+    and `town_worth`. `influences` defaults to all those with the character's Influence bonus.
+    """
+    import pandas as pd
+
+    model = model_for("payment_table", model, Requisition).replace(pay="roll")
+    goods_worth = Parameter(0, "", 0, 1000).declared("goods_worth", float).checked(goods_worth)
+    town_worth = Parameter(0, "", 0, 1000).declared("town_worth", float).checked(town_worth)
+    if influences is None:
+        least = model.influence - model.influence % model.influence_per_bonus
+        influences = range(least, min(least + model.influence_per_bonus, MOST_INFLUENCE + 1))
+    levels = sorted(grid_axes(model, {"influence": influences})["influence"])
+
+    cases: dict[_Case, Requisition] = {}
+    for level in levels:
+        here = model.replace(influence=level)
+        cases |= {(level, "roll", name): here.replace(availability=name) for name in AVAILABILITY}
+        cases |= {(level, pay, "any"): here.replace(pay=pay) for pay in PAYMENTS if not here.why_not_pay(pay)}
+    profit = f"obtained * {goods_worth:f} - cost - towns_lost * {town_worth:f}"
+    asked = ["obtained", "loses_town", profit]
+    found = summarise(list(cases.values()), Options.of(**options), asked)
+    figures = map(Estimate, found["mean"], found["low"], found["high"], found["measure"] != profit, strict=True)
+    answers = {case: {measure: next(figures) for measure in asked} for case in cases}
+
+    rows = []
+    for (level, pay, name), answer in answers.items():
+        if pay == "roll":
+            ways = {"roll": answer} | {way: answers.get((level, way, "any"), {}) for way in PAYMENTS}
+            best = _best({way: figure[profit] for way, figure in ways.items() if figure})
+            row = {"availability": name, "best": best, "chance_that": "a roll succeeds", **cells(answer["obtained"])}
+        else:
+            row = {"availability": name, "best": "", "chance_that": f"a {pay} loses a town"}
+            row |= cells(answer["loses_town"])
+        rows.append({"influence": level, **row})
+    table = pd.DataFrame(rows)
+
+    def draw(ax: Axes) -> None:
+        from simkit.studies.towns.charts import decisions
+
+        title = f"Roll, levy or sacrifice, ruling {towns_in_words(model.ruled)}"
+        decisions(table, ["roll", *PAYMENTS, TOSS_UP], ax=ax, title=title)
+
+    level = min(levels, key=lambda level: abs(level - model.influence))
+    verdict = f"At Influence {level}, with goods worth {goods_worth:g} Influence, {_advice(rows, level)}"
+    risks = [_risk(pay, answers) for pay in PAYMENTS]
+    notes = [
+        f"A lost town is priced at {town_worth:g} Influence. Both prices are ours: set goods_worth and town_worth."
+    ]
+    notes += [rule for pay in PAYMENTS if (rule := model.replace(influence=levels[-1]).why_not_pay(pay))]
+    return Finding("; ".join([verdict, *filter(None, risks)]) + ".", table, draw, notes, percent=True)
+
+
+def _advice(rows: list[dict[str, Any]], level: int) -> str:
+    """The best way at this Influence, for each run of availabilities."""
+    runs = []
+    for way, run in groupby((row for row in rows if row["influence"] == level and row["best"]), lambda r: r["best"]):
+        names = [row["availability"].replace("_", " ") for row in run]
+        goods = names[0] if len(names) == 1 else f"{names[0]} to {names[-1]}"
+        runs.append(f"{'it is a ' * (way == TOSS_UP)}{way} for {goods} goods")
+    return listed(runs)
+
+
+def _best(profits: dict[str, Estimate]) -> str:
+    sure = max(profit.low for profit in profits.values()) - FINEST_CHANCE
+    contenders = [way for way, profit in profits.items() if profit.high >= sure]
+    return contenders[0] if len(contenders) == 1 else TOSS_UP
+
+
+def _risk(pay: str, answers: dict[_Case, dict[str, Estimate]]) -> str:
+    """The highest Influence at which paying this way can lose a town, in words."""
+    chances = {level: answer["loses_town"] for (level, way, _), answer in answers.items() if way == pay}
+    risky = [level for level, chance in chances.items() if chance > 0]
+    return f"a {pay} risks a town up to Influence {risky[-1]} ({chances[risky[-1]]} there)" if risky else ""

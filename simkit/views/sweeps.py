@@ -1,0 +1,225 @@
+"""Views of a sweep: how a figure moves as parameters change."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simkit import charts
+from simkit.batch.grid import grid_axes, grid_models
+from simkit.batch.options import Options, checked_model
+from simkit.batch.sweep import summarise
+from simkit.engine.counts import POINT
+from simkit.engine.program import yes_no_measures
+from simkit.errors import InputError, unknown
+from simkit.model import UNFINISHED, Measure, Model
+from simkit.present.finding import Finding
+from simkit.present.tables import spelt
+from simkit.present.wording import ordinal, reading_words, typed, unfinished_words
+from simkit.stats.estimate import Estimate
+from simkit.stats.question import Question
+from simkit.views.figures import CHANCE, Figures, Shape
+from simkit.views.outcomes import by_outcome, split
+from simkit.views.single import Measures, names_of, summary
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+Grid = Mapping[str, Any]
+Statistic = str | float
+_MOST_REMARKS = 2
+
+
+def lines(
+    model: Model,
+    sweep: Grid,
+    measure: Measures = None,
+    given: str | None = None,
+    statistic: Statistic = "mean",
+    **options: Any,
+) -> Finding:
+    """Curves along the first swept parameter, with a line for each value of the others."""
+    return _finding("lines", model, sweep, measure, given, statistic, options)
+
+
+def heat_map(
+    model: Model,
+    sweep: Grid,
+    measure: Measures = None,
+    given: str | None = None,
+    statistic: Statistic = "mean",
+    **options: Any,
+) -> Finding:
+    """A grid of figures: the first swept parameter runs across, and the others up."""
+    return _finding("heat_map", model, sweep, measure, given, statistic, options)
+
+
+def bars(
+    model: Model,
+    sweep: Grid,
+    measure: Measures = None,
+    given: str | None = None,
+    statistic: Statistic = "mean",
+    **options: Any,
+) -> Finding:
+    """A bar for each value of the swept parameters, such as the readings of a ruling."""
+    return _finding("bars", model, sweep, measure, given, statistic, options)
+
+
+def overview(
+    model: Model,
+    sweep: Grid | None = None,
+    measure: Measures = None,
+    given: str | None = None,
+    statistic: Statistic = "mean",
+    **options: Any,
+) -> Finding:
+    """Every measure over a sweep, and the chart that suits the first. With no sweep it is `summary`."""
+    if not sweep:
+        return summary(model, measure, given, **options)
+    return _finding("auto", model, sweep, measure, given, statistic, options)
+
+
+def plot(table: pd.DataFrame, measure: Measures = None, model: Model | None = None, ax: Axes | None = None) -> Axes:
+    """Chart a table that `sweep` returned; by default its first measure. With the `model`, labels are in its words."""
+    if not {"measure", "mean", "low", "high", "p10", "p50", "p90"} <= set(getattr(table, "columns", ())) or table.empty:
+        raise InputError("plot needs rows of a table that sk.sweep returned. For one result, use result.plot().")
+    present = list(dict.fromkeys(table["measure"]))
+    for name in (names := names_of(measure) or present[:1]):
+        if name not in present:
+            raise unknown("measure", name, present, "in the table")
+    table = table[table["measure"].isin(names)]
+    if model is None:
+        like_a_chance = (table["p10"].isin([0, 1]) & table["p90"].isin([0, 1]) & table["mean"].between(0, 1)) | table[
+            "mean"
+        ].isna()
+        chances = [name for name in names if like_a_chance[table["measure"] == name].all()]
+    else:
+        chances = _chances(model := checked_model(model), names)
+    table = table.assign(statistic=np.where(table["measure"].isin(chances), CHANCE, "mean"))
+    endless = table["measure"].isin(table["measure"][np.isinf(table["mean"])])
+    for end, median in (("mean", "p50"), ("low", "p50_low"), ("high", "p50_high")):
+        table[end] = table[end].mask(endless, table.get(median, table["p50"]))
+    table["statistic"] = table["statistic"].mask(endless, "median")
+    with charts.chart(ax) as ax:
+        Figures(table, model.parameters() if model else {}, model.measures() if model else {}).draw(ax, names)
+    return ax
+
+
+def _percentile(statistic: Statistic) -> float | None:
+    """None for the mean."""
+    word = str(statistic).strip().casefold()
+    if word in ("mean", "median"):
+        return None if word == "mean" else 50
+    if re.fullmatch(r"p(100|\d{1,2}(\.\d+)?)", word):
+        return float(word[1:])
+    if isinstance(statistic, float) and 0 <= statistic <= 1:
+        return round(100 * statistic, 6)
+    raise InputError(f"Unknown statistic {statistic!r}. Use 'mean', 'median' or a percentile such as 'p90'.")
+
+
+def _chances(model: Model, texts: Sequence[str]) -> list[str]:
+    """Those of the measures and expressions that are a yes or a no."""
+    yes_no, known = [*yes_no_measures(model), UNFINISHED], [*model.measures(), UNFINISHED]
+    empty = {name: np.zeros(0, bool if name in yes_no else int) for name in known}
+    return [text for text in texts if Question(text, known)(empty).dtype == bool]
+
+
+def _plain(value: Any) -> Any:
+    return value if isinstance(value, int | float | str) else spelt(value)
+
+
+def _finding(
+    shape: Shape,
+    model: Model,
+    sweep: Grid,
+    measure: Measures,
+    given: str | None,
+    statistic: Statistic,
+    options: dict[str, Any],
+) -> Finding:
+    import pandas as pd
+
+    model, checked, percentile = checked_model(model), Options.of(**options), _percentile(statistic)
+    axes = grid_axes(model, sweep)
+    if not axes:
+        raise InputError("The sweep is empty. Give a parameter and its values, as in sweep={'lv': range(5, 41)}.")
+    models, points = grid_models(model, axes), list(product(*axes.values()))
+    asked = names_of(measure) or ([] if shape == "auto" else list(models[0].measures())[:1])
+    rank = 50 if percentile is None else percentile
+    parts = [] if given else by_outcome(models[0], asked or models[0].measures())
+    found = summarise(models, checked, asked, given, [rank], True, {p.name: (p.duration, p.condition) for p in parts})
+    lead = asked if shape != "auto" else found["measure"][:1]
+    found = split(found, parts)
+    whole = ~np.isin(found["measure"], [part.name for part in parts])
+
+    measures, chances = dict[str, Measure](), set[str]()
+    for first in np.unique(found[POINT][np.unique(found["measure"], return_index=True)[1]]).tolist():
+        measures |= models[first].measures()
+        chances |= set(_chances(models[first], found["measure"][whole & (found[POINT] == first)]))
+    measures |= {part.name: part.measure for part in parts}
+    present = set(found["measure"])
+    charted = [
+        name for text in lead for name in (text, *(p.name for p in parts if p.duration == text)) if name in present
+    ]
+    is_chance = np.array([name in chances for name in found["measure"]])
+    # The mean time to an event that may never come is infinite, so the median stands in.
+    censored = np.array([name in measures and measures[name].censored for name in found["measure"]])
+    ranked, column = ~is_chance & (censored | (percentile is not None)), f"p{rank:g}"
+    table = pd.DataFrame(
+        {name: pd.Series([_plain(points[p][i]) for p in found[POINT]]) for i, name in enumerate(axes)}
+        | {
+            "measure": found["measure"],
+            "statistic": np.where(is_chance, CHANCE, np.where(ranked, ordinal(rank), "mean")),
+        }
+        | {
+            end: np.where(ranked, found[column + suffix], found[end])
+            for end, suffix in (("mean", ""), ("low", "_low"), ("high", "_high"))
+        }
+        | {"method": found["method"], "trials": found["trials"]}
+    )
+    figures = Figures(table, models[0].parameters(), measures, given)
+    places = [typed(dict(zip(axes, point, strict=True))) for point in points]
+    notes = [*map(figures.verdict, charted[1:]), *_cautions(found, models, places, given)]
+    notes += _keys(model, axes, {name: measures[name] for name in charted if name in measures})
+    return Finding(
+        figures.verdict(charted[0]), table, lambda ax: figures.draw(ax, charted, shape), notes, is_chance.tolist()
+    )
+
+
+def _keys(model: Model, axes: Mapping[str, Sequence[Any]], charted: Mapping[str, Measure]) -> list[str]:
+    """What the swept readings of a ruling mean, and the numbers that stand for names."""
+    known = model.parameters()
+    rulings = [name for name in axes if name in known and known[name].is_ruling]
+    notes = [reading_words(known[n], value) for n in rulings for value in axes[n] if value in known[n].readings]
+    scales = {name: measure.names for name, measure in charted.items() if measure.names}
+    return notes + [f"{name} counts from 0 for {s[0]} to {len(s) - 1} for {s[-1]}." for name, s in scales.items()]
+
+
+def _cautions(found: Mapping[str, Any], models: Sequence[Model], places: Sequence[str], given: str | None) -> list[str]:
+    """Unfinished games, points where the condition never holds, and the first of the models' own remarks."""
+    notes = []
+    stuck = np.flatnonzero((found["measure"] == UNFINISHED) & (found["mean"] > 0))
+    if len(stuck):
+        row = stuck[found["mean"][stuck].argmax()]
+        share, point = Estimate(found["mean"][row], found["low"][row], found["high"][row], True), found[POINT][row]
+        others = f" {len(stuck):,} points have unfinished games." if len(stuck) > 1 else ""
+        notes.append(f"At {places[point]}: {unfinished_words(models[point], share)}{others}")
+    unseen: dict[str, set[int]] = {}
+    for row in np.flatnonzero(np.isnan(found["mean"])):
+        unseen.setdefault(given or found["measure"][row].partition(" if ")[2], set()).add(found[POINT][row])
+    for condition, empty in unseen.items():
+        where = places[min(empty)] if len(empty) == 1 else f"{len(empty):,} points, such as {places[min(empty)]}"
+        notes.append(f"{condition!r} was not seen at {where}, so there is no figure for it there.")
+    remarks: dict[str, list[str]] = {}
+    for model, place in zip(models, places, strict=True):
+        for remark in model.remarks():
+            remarks.setdefault(remark, []).append(place)
+    # Remarks that open alike, numbers aside, say the same thing.
+    distinct = {re.sub(r"[\d.,]+", "", remark.partition(":")[0]): remark for remark in reversed(remarks)}
+    for remark in [remark for remark in remarks if remark in distinct.values()][:_MOST_REMARKS]:
+        notes.append(remark if len(remarks[remark]) == len(models) else f"At {remarks[remark][0]}: {remark}")
+    return notes
