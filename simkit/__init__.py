@@ -32,12 +32,12 @@ _PUBLIC = {
     "present.finding": ("Finding",),
     "views.sweeps": ("plot",),
     "views.explorer": ("explore",),
-    "analysis.tuning": ("tune",),
-    "analysis.comparison": ("compare",),
-    "analysis.readings": ("rulings",),
-    "analysis.worth": ("sensitivity",),
-    "analysis.auditing": ("audit",),
-    "analysis.strategy": ("best_play",),
+    "analysis.tune": ("tune",),
+    "analysis.compare": ("compare",),
+    "analysis.rulings": ("rulings",),
+    "analysis.sensitivity": ("sensitivity",),
+    "analysis.audit": ("audit",),
+    "analysis.best_play": ("best_play",),
 }
 _PACKAGES = ("dice", "charts", "views")
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, Literal
 
-from simkit.analysis.quantities import quantity
+from simkit.analysis.common.quantities import quantity
 from simkit.batch.grid import grid_axes, grid_models
 from simkit.batch.options import Options
 from simkit.batch.sweep import summarise

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit import charts
-from simkit.analysis.answer import frame
-from simkit.analysis.quantities import every_measure
-from simkit.analysis.strategy.advice import BestPlay, distinct, scores
+from simkit.analysis.best_play.advice import BestPlay, distinct, scores
+from simkit.analysis.common.findings import frame
+from simkit.analysis.common.quantities import every_measure
 from simkit.batch.options import Options
 from simkit.engine.program import Program
 from simkit.games.territory import Claim, Takeover

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit import charts
-from simkit.analysis.answer import frame
-from simkit.analysis.effort import Effort
-from simkit.analysis.quantities import quantity
-from simkit.analysis.strategy.advice import BestPlay, Scores, distinct, scores
+from simkit.analysis.best_play.advice import BestPlay, Scores, distinct, scores
+from simkit.analysis.common.effort import Effort
+from simkit.analysis.common.findings import frame
+from simkit.analysis.common.quantities import quantity
 from simkit.batch.options import Options
 from simkit.errors import TooLarge
 from simkit.games.territory import Takeover

@@ -153,7 +153,7 @@ def test_the_chart_has_a_bar_for_each_plan():
 
 def test_a_best_played_claim_plans_anew_for_each_setting_from_the_command_line(tmp_path, capsys):
     file = tmp_path / "careful.py"
-    file.write_text("from simkit.analysis.strategy import BestPlayedClaim\nclass Careful(BestPlayedClaim): pass\n")
+    file.write_text("from simkit.studies.territory.player import BestPlayedClaim\nclass Careful(BestPlayedClaim): pass\n")
     line = ["run", str(file), "lv=8,14", "clout=6", "failed_roll=abandon", "--measure", "claimed", "--format", "csv"]
     assert main(line) == 0
     shown = pd.read_csv(io.StringIO(capsys.readouterr().out))["mean"].tolist()

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import Any
 
-from simkit.analysis.figures import Figures, figures_for, figures_of
-from simkit.analysis.quantities import Quantity, every_measure
-from simkit.analysis.variants import FLOAT_STEPS, is_ordered, legal, tidy
+from simkit.analysis.common.figures import Figures, figures_for, figures_of
+from simkit.analysis.common.quantities import Quantity, every_measure
+from simkit.analysis.common.variants import FLOAT_STEPS, is_ordered, legal, tidy
 from simkit.batch.options import Options
 from simkit.model import Model, Parameter
 from simkit.stats.estimate import Estimate

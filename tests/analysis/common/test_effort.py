@@ -1,5 +1,5 @@
 import simkit as sk
-from simkit.analysis.effort import Effort
+from simkit.analysis.common.effort import Effort
 from tests.analysis.models import Siege
 
 

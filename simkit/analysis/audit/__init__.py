@@ -7,16 +7,33 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis import variants
-from simkit.analysis.answer import Answer, frame, method_note, nothing_to_draw
-from simkit.analysis.commands import as_typed, command
-from simkit.analysis.effort import Effort
-from simkit.analysis.faults import AS_SET, FOREGONE, NO_EFFECT, PLATEAU, STALEMATE, Fault, faults_as_set, faults_of
-from simkit.analysis.idleness import idle_parameters
-from simkit.analysis.probes import crossovers, stalls, with_repairs
-from simkit.analysis.quantities import Quantity, named
-from simkit.analysis.scans import Survey
-from simkit.analysis.variants import is_number, legal, names_of, parameter, scannable, usual_values, without_range
+from simkit.analysis.audit.commands import as_typed, command
+from simkit.analysis.audit.faults import (
+    AS_SET,
+    FOREGONE,
+    NO_EFFECT,
+    PLATEAU,
+    STALEMATE,
+    Fault,
+    faults_as_set,
+    faults_of,
+)
+from simkit.analysis.audit.idleness import idle_parameters
+from simkit.analysis.audit.probes import crossovers, stalls, with_repairs
+from simkit.analysis.audit.scans import Survey
+from simkit.analysis.common import variants
+from simkit.analysis.common.effort import Effort
+from simkit.analysis.common.findings import WordedFinding, frame, method_note, nothing_to_draw
+from simkit.analysis.common.quantities import Quantity, named
+from simkit.analysis.common.variants import (
+    is_number,
+    legal,
+    names_of,
+    parameter,
+    scannable,
+    usual_values,
+    without_range,
+)
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import checked_model
 from simkit.batch.progress import Progress
@@ -41,7 +58,7 @@ _STAGES = 3
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class Audit(Answer):
+class Audit(WordedFinding):
     """`findings` are those listed, the weightiest first; each has a `kind`, `parameter`, `sentence` and `command`."""
 
     findings: list[Fault]

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from simkit.analysis.answer import method_note, unfinished_notes
-from simkit.analysis.figures import figures_of
-from simkit.analysis.quantities import Quantity
-from simkit.analysis.variants import fault
+from simkit.analysis.common.figures import figures_of
+from simkit.analysis.common.findings import method_note, unfinished_notes
+from simkit.analysis.common.quantities import Quantity
+from simkit.analysis.common.variants import fault
 from simkit.batch.options import Options
 from simkit.errors import InputError
 from simkit.model import Model

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simkit.analysis.quantities import Quantity
-from simkit.analysis.variants import for_playable
+from simkit.analysis.common.quantities import Quantity
+from simkit.analysis.common.variants import for_playable
 from simkit.batch.jobs import count
 from simkit.batch.options import Options
 from simkit.model import UNFINISHED, Model

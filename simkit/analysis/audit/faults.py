@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from simkit.analysis.quantities import Quantity
-from simkit.analysis.scans import SETTLED, STEEP, Scan, Survey, gap, scale, settled
+from simkit.analysis.audit.scans import SETTLED, STEEP, Scan, Survey, gap, scale, settled
+from simkit.analysis.common.quantities import Quantity
 from simkit.batch.paired import Asked
 from simkit.model import UNFINISHED
 from simkit.present.tables import spelt

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.analysis.variants import fault
+from simkit.analysis.common.variants import fault
 from simkit.batch.options import DEFAULT_TRIALS, Options
 from simkit.batch.tasks import CHEAP_WORK
 from simkit.engine.exact import solve_groups

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from simkit import charts
-from simkit.analysis.answer import frame
-from simkit.analysis.effort import Effort
-from simkit.analysis.quantities import beyond_noise, quantity
-from simkit.analysis.strategy.advice import BestPlay, scores
-from simkit.analysis.variants import legal, names_of, parameter, usual_values
+from simkit.analysis.best_play.advice import BestPlay, scores
+from simkit.analysis.common.effort import Effort
+from simkit.analysis.common.findings import frame
+from simkit.analysis.common.quantities import beyond_noise, quantity
+from simkit.analysis.common.variants import legal, names_of, parameter, usual_values
 from simkit.batch.grid import grid_axes
 from simkit.batch.paired import differences
 from simkit.errors import InputError

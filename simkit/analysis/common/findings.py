@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.quantities import Quantity
-from simkit.analysis.variants import for_playable, legal
+from simkit.analysis.common.quantities import Quantity
+from simkit.analysis.common.variants import for_playable, legal
 from simkit.batch.options import Options
 from simkit.batch.paired import Asked, Difference, all_differences
 from simkit.charts.style import longest_y_label
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class Answer(Finding):
+class WordedFinding(Finding):
     """A finding whose table mixes chances, numbers and changes, and so comes with its own wording for people."""
 
     shown: Table

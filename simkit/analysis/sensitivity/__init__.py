@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, changes_in, frame, widen
-from simkit.analysis.effort import Effort, is_heavy
-from simkit.analysis.quantities import Quantity, beyond_noise, places, quantity, size, tied_with
-from simkit.analysis.sobol import Shares, shares
-from simkit.analysis.variants import is_number, is_ordered, legal, names_of, parameter, stepped, tidy
+from simkit.analysis.common.effort import Effort, is_heavy
+from simkit.analysis.common.findings import WordedFinding, changes_in, frame, widen
+from simkit.analysis.common.quantities import Quantity, beyond_noise, places, quantity, size, tied_with
+from simkit.analysis.common.variants import is_number, is_ordered, legal, names_of, parameter, stepped, tidy
+from simkit.analysis.sensitivity.sobol import Shares, shares
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Difference
 from simkit.errors import InputError, unknown
@@ -43,7 +43,7 @@ class _Step:
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class Sensitivity(Answer):
+class Sensitivity(WordedFinding):
     """`worth` is the change from one more of each number; `members`, what each member adds by being there."""
 
     worth: dict[str, Estimate]

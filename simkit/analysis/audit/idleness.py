@@ -7,10 +7,10 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from simkit.analysis.faults import NO_EFFECT, Fault, fault_in
-from simkit.analysis.figures import figures_of
-from simkit.analysis.scans import Scan, Survey, same, settled
-from simkit.analysis.variants import (
+from simkit.analysis.audit.faults import NO_EFFECT, Fault, fault_in
+from simkit.analysis.audit.scans import Scan, Survey, same, settled
+from simkit.analysis.common.figures import figures_of
+from simkit.analysis.common.variants import (
     is_ordered,
     legal,
     other_readings,

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from simkit.analysis.quantities import Quantity, quantity
+from simkit.analysis.common.quantities import Quantity, quantity
 from simkit.errors import InputError, unknown
 from simkit.model import Model, Parameter
 

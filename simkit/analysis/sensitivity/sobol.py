@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit import charts
-from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes, widen
-from simkit.analysis.effort import Effort
-from simkit.analysis.figures import figures_of
-from simkit.analysis.quantities import Quantity, places
-from simkit.analysis.variants import legal, parameter, usual_range, usual_values
+from simkit.analysis.common.effort import Effort
+from simkit.analysis.common.figures import figures_of
+from simkit.analysis.common.findings import WordedFinding, frame, method_note, unfinished_notes, widen
+from simkit.analysis.common.quantities import Quantity, places
+from simkit.analysis.common.variants import legal, parameter, usual_range, usual_values
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import Options
 from simkit.errors import InputError
@@ -37,7 +37,7 @@ _SPARES = 8
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class Shares(Answer):
+class Shares(WordedFinding):
     """`first` is each parameter's share alone; `total` adds what it does together with the others."""
 
     first: dict[str, Estimate]

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any, Literal
 
 from simkit import views
-from simkit.analysis.quantities import quantity
-from simkit.analysis.strategy.advice import BestPlay
-from simkit.analysis.strategy.ranking import no_choices, ranked
+from simkit.analysis.best_play.advice import BestPlay
+from simkit.analysis.best_play.ranking import no_choices, ranked
+from simkit.analysis.common.quantities import quantity
 from simkit.batch.options import Options, checked_model
 from simkit.errors import InputError
 from simkit.games import model_class

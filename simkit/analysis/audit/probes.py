@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from simkit.analysis.effort import Effort
-from simkit.analysis.faults import REVERSAL, STALEMATE, Fault, fault_in
-from simkit.analysis.quantities import Quantity
-from simkit.analysis.scans import Scan, Survey, gap, scale, settled
-from simkit.analysis.variants import legal, other_readings
+from simkit.analysis.audit.faults import REVERSAL, STALEMATE, Fault, fault_in
+from simkit.analysis.audit.scans import Scan, Survey, gap, scale, settled
+from simkit.analysis.common.effort import Effort
+from simkit.analysis.common.quantities import Quantity
+from simkit.analysis.common.variants import legal, other_readings
 from simkit.batch.result import result_of
 from simkit.present.tables import spelt
 from simkit.present.wording import listed

@@ -7,11 +7,11 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes
-from simkit.analysis.figures import Figures, figures_for
-from simkit.analysis.search import DIGITS, Candidate, Search, closeness
-from simkit.analysis.targets import Target, targets_of
-from simkit.analysis.variants import is_number, names_of, parameter, usual_values
+from simkit.analysis.common.figures import Figures, figures_for
+from simkit.analysis.common.findings import WordedFinding, frame, method_note, unfinished_notes
+from simkit.analysis.common.variants import is_number, names_of, parameter, usual_values
+from simkit.analysis.tune.search import DIGITS, Candidate, Search, closeness
+from simkit.analysis.tune.targets import Target, targets_of
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import checked_model
 from simkit.errors import InputError
@@ -29,7 +29,7 @@ _RUNNERS_UP = 8
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class Tuning(Answer):
+class Tuning(WordedFinding):
     """`value` is the chosen value, or for several parameters the same dict as `settings`; `model` has it in force.
 
     `achieved` (from fresh dice, if sampled) and `reach` (the lowest and highest figure seen) are about the first

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from simkit.analysis.effort import Effort
-from simkit.analysis.figures import Figures, figures_for, figures_of
-from simkit.analysis.targets import Target
-from simkit.analysis.variants import is_number, is_ordered, legal, parameter, stepped, tidy
+from simkit.analysis.common.effort import Effort
+from simkit.analysis.common.figures import Figures, figures_for, figures_of
+from simkit.analysis.common.variants import is_number, is_ordered, legal, parameter, stepped, tidy
+from simkit.analysis.tune.targets import Target
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.present.wording import listed, typed

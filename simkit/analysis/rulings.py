@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, changes_in, frame, nothing_to_draw, widen
-from simkit.analysis.effort import Effort
-from simkit.analysis.quantities import Quantity, beyond_noise, places, quantity, size, tied_with
-from simkit.analysis.variants import other_readings
+from simkit.analysis.common.effort import Effort
+from simkit.analysis.common.findings import WordedFinding, changes_in, frame, nothing_to_draw, widen
+from simkit.analysis.common.quantities import Quantity, beyond_noise, places, quantity, size, tied_with
+from simkit.analysis.common.variants import other_readings
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Difference
 from simkit.model import Model
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class Rulings(Answer):
+class Rulings(WordedFinding):
     """`matter` names the rulings that change the answer, the weightiest first."""
 
     matter: list[str]

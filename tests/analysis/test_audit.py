@@ -6,8 +6,8 @@ from functools import cache
 import pytest
 
 import simkit as sk
-from simkit.analysis.commands import command
-from simkit.analysis.effort import Effort
+from simkit.analysis.audit.commands import command
+from simkit.analysis.common.effort import Effort
 from simkit.batch.options import Options
 from simkit.cli import main
 from tests.analysis.models import Leap, Orchard, Poisoner, Siege

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.analysis.answer import Answer, frame, method_note, unfinished_notes
-from simkit.analysis.effort import Effort
-from simkit.analysis.parting import Flip, flipped
-from simkit.analysis.quantities import Quantity, beyond_noise, every_measure, named
+from simkit.analysis.common.effort import Effort
+from simkit.analysis.common.findings import WordedFinding, frame, method_note, unfinished_notes
+from simkit.analysis.common.quantities import Quantity, beyond_noise, every_measure, named
+from simkit.analysis.compare.flipped_trial import Flip, flipped
 from simkit.batch.options import checked_model
 from simkit.batch.paired import Asked, Difference, all_differences
 from simkit.errors import InputError
@@ -29,7 +29,7 @@ _SEARCH_WORK = 4
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class Comparison(Answer):
+class Comparison(WordedFinding):
     """`change` and `plays` are about the first measure. `flip` is a trial that ends differently, if one was found.
 
     `plays` is how many games under each rulebook a table needs to tell them apart; infinite if no change shows.

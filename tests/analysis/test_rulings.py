@@ -1,7 +1,7 @@
 import pytest
 
 import simkit as sk
-from simkit.analysis.quantities import places
+from simkit.analysis.common.quantities import places
 from tests.analysis.models import Leap
 
 MODEL = sk.Takeover(lv=20, attacker_pool=8, months_held=1)
