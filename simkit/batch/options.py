@@ -1,9 +1,14 @@
 """How a job is run, as opposed to what is asked."""
 
+import inspect
+import sys
+import traceback
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from types import FrameType
+from typing import Any, Literal, TypedDict, Unpack
 
 from simkit.errors import InputError, unknown
 from simkit.model import Model, Parameter
@@ -11,6 +16,31 @@ from simkit.model import Model, Parameter
 DEFAULT_TRIALS = 100_000
 MOST_TRIALS = 10**10
 Method = Literal["auto", "exact", "simulate"]
+
+
+class JobOptions(TypedDict, total=False):
+    """The part of `RunOptions` that no function takes by position."""
+
+    progress: bool | None
+    precision: float | None
+    most_trials: int | None
+    store: str | PathLike[str] | None
+    scheduler: Any
+    client: Any
+
+
+class TrialOptions(JobOptions, total=False):
+    """`RunOptions` for a function that has its own `method`."""
+
+    trials: int | None
+    seed: int | None
+    workers: int | None
+
+
+class RunOptions(TrialOptions, total=False):
+    """What users may pass as `**options: Unpack[RunOptions]`. `Options` explains them and holds their defaults."""
+
+    method: Method | None
 
 
 def _folder(path: Any) -> Path:
@@ -29,11 +59,11 @@ def _scheduler(scheduler: Any) -> Any:
 
 _WIDTH = "It is the width of a 95% interval: 0.002 is 0.2 percentage points"
 _RULES = {
-    "method": Parameter("auto").declared("method", Method),
-    "trials": Parameter(DEFAULT_TRIALS, "", 1, MOST_TRIALS).declared("trials", int),
-    "seed": Parameter(0, "", 0, 2**64 - 1).declared("seed", int),
+    "method": Parameter(None).declared("method", Method),
+    "trials": Parameter(None, "", 1, MOST_TRIALS).declared("trials", int),
+    "seed": Parameter(None, "", 0, 2**64 - 1).declared("seed", int),
     "workers": Parameter(None, "", 1, 512).declared("workers", int | None),
-    "progress": Parameter(True).declared("progress", bool),
+    "progress": Parameter(None).declared("progress", bool),
     "precision": Parameter(None, _WIDTH, 0.0001, 0.5).declared("precision", float),
     "most_trials": Parameter(None, "", 1, MOST_TRIALS).declared("most_trials", int),
     "store": Parameter(None, parse=_folder),
@@ -60,12 +90,13 @@ class Options:
     scheduler: Any = None
 
     @classmethod
-    def of(cls, **given: Any) -> Options:
+    def of(cls, **given: Unpack[RunOptions]) -> Options:
         """Checked options, from what a user passed. None means the default. Beside `precision`, `trials` is the cap."""
         if (client := given.pop("client", None)) is not None:
             given["scheduler"] = client
         for name in given.keys() - _RULES.keys():
-            raise unknown("option", name, _RULES, "(parameters go to the model, as in Takeover(lv=20))")
+            known = [*_RULES, *_own_keywords()]
+            raise unknown("option", name, known, "(parameters go to the model, as in Takeover(lv=20))")
         values = {name: _RULES[name].checked(value) for name, value in given.items() if value is not None}
         if "precision" in values:
             values.setdefault("most_trials", values.get("trials"))
@@ -77,6 +108,17 @@ class Options:
         """The options that repeat a point which took this many trials, or 0 if it was solved."""
         method: Method = "simulate" if trials else "exact"
         return replace(self, method=method, trials=trials or self.trials, precision=None, most_trials=None)
+
+
+def own_frames() -> list[FrameType]:
+    """The calls inside simkit that led to the caller, innermost first, up to the user's own line."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
+    return list(takewhile(lambda frame: frame.f_globals.get("__name__", "").startswith("simkit."), frames))
+
+
+def _own_keywords() -> list[str]:
+    """The keywords of the function that the user called. One that is misspelt arrives among the options."""
+    return [name for name in inspect.getargs(own_frames()[-1].f_code).args if name not in ("cls", "self", "model")]
 
 
 def checked_trial(trial: Any) -> int:

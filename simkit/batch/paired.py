@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from simkit.batch.backlog import Backlog, Lot, Pace
+from simkit.batch.figures import Asked
 from simkit.batch.jobs import MOST_TRIALS_IN_ALL, SAMPLING_SECONDS, count
 from simkit.batch.options import Options
 from simkit.batch.progress import Progress
@@ -28,13 +29,6 @@ _MOST_VALUES = 1 << 22
 _LONGEST_SPAN, _MOST_LOTS = 1 << 17, 4096
 _TERMS = 21
 _FIRST_SPAN_TO_A_PRECISION, _MOST_TRIALS_TO_A_PRECISION = 1 << 12, 10**8
-
-
-class Asked(NamedTuple):
-    """The mean of a measure or expression, among the trials where `given` holds."""
-
-    measure: str
-    given: str | None = None
 
 
 @dataclass(frozen=True)

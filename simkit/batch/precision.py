@@ -1,14 +1,12 @@
 """How many trials each point needs to reach a precision. Only the point's own counts decide."""
 
 import math
-import sys
-import traceback
 import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
-from simkit.batch.options import DEFAULT_TRIALS, Options
+from simkit.batch.options import DEFAULT_TRIALS, Options, own_frames
 from simkit.engine.counts import POINT, TURN, Counts, Group
 from simkit.model import Array, Model
 from simkit.stats.answers import group_for, histograms
@@ -69,14 +67,8 @@ class Precision:
                 f"{which} stopped at the cap of {self.cap:,} trials, short of precision {self._width:g}. "
                 "The intervals shown are true but wider. Raise trials to go further.",
                 Imprecise,
-                stacklevel=_users_level(),
+                stacklevel=len(own_frames()) + 1,
             )
-
-
-def _users_level() -> int:
-    """How many calls up the user's own line is, which is where a warning should point."""
-    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe(1)))
-    return next((level for level, module in enumerate(modules, 1) if not module.startswith("simkit.")), 1)
 
 
 def _rows(counts: Counts) -> int:

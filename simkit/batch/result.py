@@ -1,184 +1,24 @@
 """The answer for one model."""
 
-from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-
+from simkit.batch.bare_result import BareResult, Source
 from simkit.batch.display import Answer
-from simkit.batch.jobs import count
 from simkit.batch.options import Options
-from simkit.engine.counts import OVER, TURN, Counts, Group
+from simkit.engine.counts import Group
 from simkit.engine.program import Program, yes_no_measures
-from simkit.errors import InputError, TooLarge
-from simkit.model import UNFINISHED, Measure, Model
-from simkit.stats.answers import CURVE_PERCENTILES, by_turn, group_for, histograms
-from simkit.stats.estimate import Estimate
-from simkit.stats.histograms import Histograms, chance_interval
-from simkit.stats.question import Question
+from simkit.model import UNFINISHED, Model
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
 
 
-class _Source:
-    """The counts made so far. Others are made on demand, by solving again or by replaying the same trials."""
-
-    def __init__(self, model: Model, groups: Sequence[Group], options: Options) -> None:
-        job = count([model], groups, options)
-        self.model, self.counts, self.truncated = model, job.counts, bool(job.truncated[0])
-        self.trials = int(job.trials[0])
-        self.options = options.replaying(self.trials)
-
-    def held(self, group: Group) -> Counts | None:
-        wanted, is_curve = set(group), TURN in group
-        return next(
-            (c for held, c in self.counts.items() if wanted.issubset(held) and (TURN in held) == is_curve), None
-        )
-
-    def joint(self, groups: Sequence[Group]) -> list[Counts]:
-        if missing := [group for group in dict.fromkeys(groups) if self.held(group) is None]:
-            try:
-                self.counts |= count([self.model], missing, self.options).counts
-            except TooLarge as error:
-                names = ", ".join(
-                    dict.fromkeys(name for group in missing for name in group if name not in (TURN, OVER))
-                )
-                raise TooLarge(f"For {names}, {error}") from None
-        return [counts for group in groups if (counts := self.held(group)) is not None]
-
-
-class Result:
+class Result(BareResult):
     """Ask it about a measure, or an expression over measures such as `"taken and days <= 14"`.
 
     Trials that hit the turn cap count with the values they had then, and `unfinished` gives their share.
     """
-
-    def __init__(self, source: _Source, conditions: tuple[Question, ...] = ()) -> None:
-        self._source, self._conditions = source, conditions
-        self.model = source.model
-        self.method = source.options.method
-        """"exact" or "simulate"."""
-        self.exact = self.method == "exact"
-        self.seed = source.options.seed
-        self.all_trials = source.trials
-        """The trials played, before any conditions."""
-        self.conditions = tuple(condition.text for condition in conditions)
-
-    @cached_property
-    def measures(self) -> dict[str, Measure]:
-        return dict(self.model.measures())
-
-    @cached_property
-    def yes_no(self) -> list[str]:
-        """The yes/no measures. The first is the outcome by which durations are reported."""
-        return yes_no_measures(self.model)
-
-    @property
-    def trials(self) -> int:
-        """The trials behind the figures, after any conditions; 0 for an exact result."""
-        if self.exact or not self._conditions:
-            return self._source.trials
-        return int(self._histogram(self.conditions[0]).weight.sum())
-
-    @property
-    def unfinished(self) -> Estimate:
-        return self.mean(UNFINISHED)
-
-    def _question(self, text: str) -> Question:
-        return Question(text, [*self.measures, UNFINISHED])
-
-    def _histogram(self, text: str) -> Histograms:
-        question = self._question(text)
-        (counts,) = self._source.joint([group_for(question, self._conditions)])
-        found = histograms(counts, question, self._conditions, 1, not self.exact, self._source.truncated)
-        if not len(found.weight):
-            condition = " and ".join(self.conditions)
-            seen = (
-                "does not happen, or too rarely to compute"
-                if self.exact
-                else f"held in none of {self._source.trials:,} trials"
-            )
-            raise InputError(f"{condition!r} {seen}, so nothing can be said given it. Ask for its chance instead.")
-        return found
-
-    def prepare(self, measures: Iterable[str]) -> None:
-        """Count for several expressions in one replay, before asking about them one by one."""
-        self._source.joint([group_for(self._question(text), self._conditions) for text in measures])
-
-    def is_counted(self, measure: str) -> bool:
-        """Whether asking about it is free, with no further solve or replay."""
-        return self._source.held(group_for(self._question(measure), self._conditions)) is not None
-
-    def mean(self, measure: str) -> Estimate:
-        """The mean with its 95% interval. For a yes/no measure or a condition it is the chance."""
-        histogram = self._histogram(measure)
-        value, low, high = histogram.mean()
-        return Estimate(value[0], low[0], high[0], histogram.yes_no)
-
-    def quantile(self, measure: str, share: float) -> Estimate:
-        """The smallest value that `share` of the trials do not exceed, with its 95% interval. 0.5 is the median."""
-        if not (isinstance(share, int | float) and 0 <= share <= 1):
-            raise InputError(f"A quantile lies between 0 and 1, not {share!r}. Write the 90th percentile as 0.9.")
-        value, low, high = self._histogram(measure).quantile_interval(share)
-        return Estimate(value[0], low[0], high[0])
-
-    def chances(self, measure: str) -> dict[Any, Estimate]:
-        """Each value in rising order, with its chance. Infinity stands for an event that never came."""
-        histogram = self._histogram(measure)
-        share = histogram.weight / histogram.total
-        low, high = chance_interval(share, None if self.exact else histogram.total, self._source.truncated)
-        plain = bool if histogram.yes_no else lambda value: int(value) if value.is_integer() else value
-        rows = zip(histogram.value.tolist(), share, low, high, strict=True)
-        return {plain(value): Estimate(chance, least, most, True) for value, chance, least, most in rows}
-
-    def distribution(self, measure: str) -> pd.Series:
-        """Value -> chance. `histogram` adds the intervals."""
-        return self.histogram(measure)["chance"]
-
-    def histogram(self, measure: str) -> pd.DataFrame:
-        """By value: its chance, and that chance's interval."""
-        import pandas as pd
-
-        chances = self.chances(measure)
-        rows = [(chance.value, chance.low, chance.high) for chance in chances.values()]
-        return pd.DataFrame(rows, pd.Index(list(chances), name=measure), ["chance", "low", "high"])
-
-    def given(self, condition: str) -> Result:
-        """The same questions, among the trials where a yes/no measure or a condition holds."""
-        question = self._question(condition)
-        question.holds(
-            {name: np.zeros(0, bool if name in (*self.yes_no, UNFINISHED) else int) for name in question.names}
-        )
-        return Result(self._source, (*self._conditions, question))
-
-    def curve(self, measure: str) -> pd.DataFrame:
-        """By turn: the mean with its interval, and percentiles. A trial that has ended keeps its last value."""
-        return self.curves([measure])[measure]
-
-    def curves(self, measures: Sequence[str]) -> dict[str, pd.DataFrame]:
-        """Several curves from one replay."""
-        import pandas as pd
-
-        if self._conditions:
-            raise InputError(
-                "A curve cannot be conditioned on how a trial ends. Put the condition in the measure instead, "
-                f"as in result.curve({self.conditions[0]!r})."
-            )
-        questions = [self._question(text) for text in measures]
-        frames = {}
-        for question, counts in zip(
-            questions, self._source.joint([(TURN, OVER, *q.names) for q in questions]), strict=True
-        ):
-            turns = by_turn(counts, question, not self.exact, self._source.truncated, self.model.turn_limit())
-            mean, low, high = turns.mean()
-            low[0] = high[0] = mean[0]  # no die has been rolled at the start, so there is no doubt
-            columns = {"mean": mean, "low": low, "high": high}
-            columns |= {f"p{percentile}": turns.quantile(percentile / 100) for percentile in CURVE_PERCENTILES}
-            frames[question.text] = pd.DataFrame(columns).rename_axis("turn")
-        return frames
 
     def plot(self, measure: str | None = None, ax: Axes | None = None) -> Axes:
         """Chart a measure's distribution, a duration's by outcome; by default the one that the display shows."""
@@ -200,8 +40,8 @@ def result_of(model: Model, options: Options) -> Result:
     outcome = yes_no_measures(model)[:1]
     names = [*model.measures(), UNFINISHED]
     if options.method == "exact":
-        return Result(_Source(model, [_untallied(model, names)], options))
-    return Result(_Source(model, [tuple(dict.fromkeys((*outcome, name))) for name in names], options))
+        return Result(Source(model, [_untallied(model, names)], options))
+    return Result(Source(model, [tuple(dict.fromkeys((*outcome, name))) for name in names], options))
 
 
 def _untallied(model: Model, names: list[str]) -> Group:

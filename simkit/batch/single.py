@@ -1,8 +1,8 @@
 """The public ways to run one model."""
 
-from typing import Any
+from typing import Unpack
 
-from simkit.batch.options import Options, checked_model, checked_trial
+from simkit.batch.options import JobOptions, Options, RunOptions, TrialOptions, checked_model, checked_trial
 from simkit.batch.result import Result, result_of
 from simkit.engine.purity import check_purity
 from simkit.engine.story import Story
@@ -11,7 +11,11 @@ from simkit.model import Model
 
 
 def simulate(
-    model: Model, trials: int | None = None, seed: int = 0, workers: int | None = None, **options: Any
+    model: Model,
+    trials: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    **options: Unpack[JobOptions],
 ) -> Result:
     """Play `trials` games, 100,000 by default. The same seed gives the same numbers on any number of workers.
 
@@ -21,17 +25,17 @@ def simulate(
     return run(model, method="simulate", trials=trials, seed=seed, workers=workers, **options)
 
 
-def solve(model: Model, **options: Any) -> Result:
+def solve(model: Model, **options: Unpack[TrialOptions]) -> Result:
     """The exact answer. Raises `TooLarge`, within seconds, for a model that only `simulate` can handle."""
     return run(model, method="exact", **options)
 
 
-def run(model: Model, **options: Any) -> Result:
+def run(model: Model, **options: Unpack[RunOptions]) -> Result:
     """Exact where that is cheap, else simulated; `result.method` says which. Takes `simulate`'s options too."""
     return result_of(checked_model(model), Options.of(**options))
 
 
-def narrate(model: Model, seed: int = 0, trial: int = 0) -> Story:
+def narrate(model: Model, seed: int | None = None, trial: int = 0) -> Story:
     """That very trial of `simulate(model, seed=seed)`, roll by roll. Trials count from 0."""
     model = checked_model(model)
     check_purity(model)

@@ -2,60 +2,26 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simkit.model import UNFINISHED, Array, Measure
+from simkit.batch.bare_result import BareResult
+from simkit.batch.outcomes import Ending, endings, has_unfinished  # noqa: F401
+from simkit.model import Array, Measure
 from simkit.present.wording import meaning, when
-from simkit.stats.estimate import FINEST_CHANCE, Estimate, number
+from simkit.stats.estimate import Estimate, number
 from simkit.stats.histograms import chance_interval
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from simkit.batch.result import Result
-
 MOST_BARS = 40
 _THIN_TAIL = 0.002
 
 
-@dataclass(frozen=True)
-class Ending:
-    """One way for a game to end: in words, in a word or two, and as a condition."""
-
-    words: str
-    short: str
-    condition: str
-    chance: Estimate
-
-    @property
-    def happens(self) -> bool:
-        return self.chance.value > FINEST_CHANCE
-
-
-def has_unfinished(result: Result) -> bool:
-    return result.unfinished.value > FINEST_CHANCE
-
-
-def endings(result: Result, outcome: str | None = None) -> list[Ending]:
-    """The outcome's yes and no, and games that hit the turn cap if there are any. By default, the model's outcome."""
-    if outcome is None and not result.yes_no:
-        return []
-    yes = outcome or result.yes_no[0]
-    no = f"not {yes}" if yes in result.measures else f"not ({yes})"
-    open_ended = has_unfinished(result)
-    rows = [
-        (meaning(side, result.measures), side, f"({side}) and not {UNFINISHED}" if open_ended else side)
-        for side in (yes, no)
-    ]
-    rows += [("Unfinished", UNFINISHED, UNFINISHED)] * open_ended
-    return [Ending(words, short, condition, result.mean(condition)) for words, short, condition in rows]
-
-
-def share_of(result: Result, share: float) -> Estimate:
+def share_of(result: BareResult, share: float) -> Estimate:
     """A share of the result's trials, with its interval."""
     share = min(1.0, max(0.0, share))
     low, high = chance_interval(np.array(share), result.trials or None)
@@ -63,7 +29,7 @@ def share_of(result: Result, share: float) -> Estimate:
 
 
 def binned(
-    result: Result, measure: str, ways: Sequence[Ending] = (), most: int = MOST_BARS
+    result: BareResult, measure: str, ways: Sequence[Ending] = (), most: int = MOST_BARS
 ) -> tuple[list[str], list[list[Estimate]]]:
     """The bins' names, and each bin's share of all trials: one list, or one for each of the `ways`."""
     whole = result.chances(measure)
@@ -120,7 +86,7 @@ def _round_width(least: float, whole: bool) -> float:
     return next(power * factor for factor in (1, 2, 3, 5, 10) if power * factor >= least)
 
 
-def spread_table(result: Result, measure: str, ways: Sequence[Ending] = ()) -> pd.DataFrame:
+def spread_table(result: BareResult, measure: str, ways: Sequence[Ending] = ()) -> pd.DataFrame:
     """`binned` as a tidy table: [outcome,] value, mean, low, high."""
     import pandas as pd
 
@@ -134,7 +100,7 @@ def spread_table(result: Result, measure: str, ways: Sequence[Ending] = ()) -> p
     return pd.DataFrame(rows)
 
 
-def draw_spread(result: Result, measure: str, table: pd.DataFrame, ax: Axes | None) -> Axes:
+def draw_spread(result: BareResult, measure: str, table: pd.DataFrame, ax: Axes | None) -> Axes:
     from simkit import charts
 
     return charts.histogram(

@@ -1,13 +1,13 @@
 """Many models at once, summarised as a tidy table."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from simkit.batch.grid import grid_axes, grid_models
 from simkit.batch.jobs import count
-from simkit.batch.options import Method, Options, checked_model
+from simkit.batch.options import Method, Options, TrialOptions, checked_model
 from simkit.engine.counts import POINT
 from simkit.model import UNFINISHED, Array, Model
 from simkit.stats.answers import group_for, histograms
@@ -79,12 +79,12 @@ def summarise(
 def sweep(
     model: Model,
     grid: Mapping[str, Any],
-    method: Method = "auto",
+    method: Method | None = None,
     *,
     measures: Sequence[str] | str | None = None,
     given: str | None = None,
     percentile_intervals: bool = False,
-    **options: Any,
+    **options: Unpack[TrialOptions],
 ) -> pd.DataFrame:
     """Run every combination of the grid's values: a row per point and measure. Takes `simulate`'s options.
 

@@ -19,7 +19,12 @@ def group_for(question: Question, given: Sequence[Question] = ()) -> Group:
 
 
 def histograms(
-    counts: Counts, question: Question, given: Sequence[Question], points: int, sampled: bool, truncated: Array | bool
+    counts: Counts,
+    question: Question,
+    given: Sequence[Question],
+    points: int,
+    sampled: Array | bool,
+    truncated: Array | bool,
 ) -> Histograms:
     """The question's distribution at each point, among the rows where every condition holds."""
     for condition in given:

@@ -27,11 +27,31 @@ class Estimate(float):
     def value(self) -> float:
         return float(self)
 
+    @property
+    def impossible(self) -> bool:
+        """Known to be exactly 0."""
+        return self.low == self.high == 0
+
+    @property
+    def certain(self) -> bool:
+        """A chance known to be exactly 1."""
+        return self.is_chance and self.low == 1
+
+    @property
+    def negligible(self) -> bool:
+        """A chance known only to be at most `FINEST_CHANCE`. If its value is 0, it may well be impossible."""
+        return self.is_chance and 0 < self.high <= FINEST_CHANCE
+
+    @property
+    def all_but_certain(self) -> bool:
+        """A chance whose opposite is `negligible`."""
+        return self.is_chance and 1 - FINEST_CHANCE <= self.low < 1
+
     def __repr__(self) -> str:
         value, low, high = self.value, self.low, self.high
         if self.is_chance and low < high and value in (0, 1):
             bound = high if value == 0 else low
-            if high - low <= 2 * FINEST_CHANCE:
+            if self.negligible or self.all_but_certain:
                 return _ALL_BUT_NEVER if value == 0 else _ALL_BUT_CERTAIN
             return f"under {percent(bound)}" if value == 0 else f"over {percent(bound)}"
         if math.isnan(value):

@@ -3,11 +3,12 @@
 import numpy as np
 
 from simkit.model import Array
-from simkit.stats.estimate import FINEST_CHANCE
+from simkit.stats.estimate import FINEST_CHANCE, Estimate
 
 Z = 1.959963984540054
 _SMALL_SAMPLE = 1000
 _ROUNDING = 1e-10
+_WHOLE = 2.0**44
 Triple = tuple[Array, Array, Array]
 
 
@@ -29,14 +30,20 @@ def chance_interval(share: Array, trials: Array | float | None, truncated: Array
 class Histograms:
     """`size` histograms as rows sorted by `owner`, then `value`. One with no rows gives NaN.
 
-    Weights are trials if `sampled`, else chances; `truncated` says which exact ones left out a negligible tail.
+    Weights are trials where `sampled`, else chances; `truncated` says which exact ones left out a negligible tail.
     """
 
     def __init__(
-        self, owner: Array, value: Array, weight: Array, size: int, sampled: bool, truncated: Array | bool = False
+        self,
+        owner: Array,
+        value: Array,
+        weight: Array,
+        size: int,
+        sampled: Array | bool,
+        truncated: Array | bool = False,
     ) -> None:
         self.owner, self.value, self.weight = owner, value.astype(float), weight
-        self.size, self.sampled, self.truncated = size, sampled, truncated
+        self.size, self.sampled, self.truncated = size, np.broadcast_to(sampled, size), truncated
         self.yes_no = value.dtype == bool
         self._bounds = owner.searchsorted(np.arange(size + 1))
         self._empty = self._bounds[1:] == self._bounds[:-1]
@@ -56,16 +63,18 @@ class Histograms:
         mean = np.where(constant, lowest, self._sum(self.weight * self.value) / self.total)
         if self.yes_no:
             # An exact chance too near 1 for a float is not certain, and gets the width that says so.
-            return mean, *chance_interval(mean, self.total if self.sampled else None, self.truncated | ~constant)
-        if not self.sampled:
+            exact = chance_interval(mean, None, self.truncated | ~constant)
+            low, high = np.where(self.sampled, wilson(mean, self.total), exact)
+            return mean, low, high
+        if not self.sampled.any():
             return mean, mean, mean
         with np.errstate(invalid="ignore", divide="ignore"):
             variance = self._sum(self.weight * (self.value - mean[self.owner]) ** 2) / (self.total - 1)
-            half = _student(self.total) * np.sqrt(variance / self.total)
+            half = _student(np.where(self.sampled, self.total, np.inf)) * np.sqrt(variance / self.total)
             # Trials that all agree, or nearly, do not prove that none could differ: allow for one unit, as Wilson does.
             whole = self._sum(self.value != self.value.round()) == 0
             half = np.where(whole, np.fmax(half, Z * Z / (self.total + Z * Z)), half)
-            half = np.where(np.isinf(mean), 0, np.where(self.total == 1, np.inf, half))
+            half = np.where(np.isinf(mean) | ~self.sampled, 0, np.where(self.total == 1, np.inf, half))
         low = mean - half
         return mean, np.where(lowest >= 0, low.clip(min=0), low), mean + half
 
@@ -73,11 +82,13 @@ class Histograms:
         """The smallest value that at least this share of each histogram does not exceed."""
         if not len(self.owner):
             return self.total
-        if self.sampled:
-            reached, wanted = self.weight.cumsum(), np.ceil(share * self.total * (1 - 1e-14))
-        else:  # whole numbers, so that a histogram's neighbours cannot round its sums
-            reached = (self.weight / self.total[self.owner] * 2.0**44).round().astype(np.int64).cumsum()
-            wanted = np.full(self.size, (share - _ROUNDING * (share < 1) + (share >= 1)) * 2.0**44).astype(np.int64)
+        # Chances become whole numbers too, so that a histogram's neighbours cannot round its sums.
+        total = np.nan_to_num(self.total, nan=1)
+        unit, scale = np.where(self.sampled, 1, total), np.where(self.sampled, 1, _WHOLE)
+        reached = (self.weight / unit[self.owner] * scale[self.owner]).round().astype(np.int64).cumsum()
+        share = np.nan_to_num(share)
+        exact = (share - _ROUNDING * (share < 1) + (share >= 1)) * _WHOLE
+        wanted = np.where(self.sampled, np.ceil(share * total * (1 - 1e-14)), exact).astype(np.int64)
         before = np.append(0, reached)[self._bounds[:-1]]
         row = reached.searchsorted(before + wanted).clip(self._first, self._last)
         return np.where(self._empty, np.nan, self.value[row])
@@ -85,10 +96,16 @@ class Histograms:
     def quantile_interval(self, share: float) -> Triple:
         """The quantile and its 95% interval, from the ranks that the binomial distribution allows."""
         value = self.quantile(share)
-        if not self.sampled:
+        if not self.sampled.any():
             return value, value, value
-        half = Z * np.sqrt(share * (1 - share) / self.total)
-        return value, self.quantile(share - half), self.quantile(share + half + 1 / self.total)
+        half, step = self.sampled * Z * np.sqrt(share * (1 - share) / self.total), self.sampled / self.total
+        return value, self.quantile(share - half), self.quantile(share + half + step)
+
+    def estimates(self, quantile: float | None = None) -> list[Estimate]:
+        """Each histogram's mean, or its quantile at this share."""
+        columns = self.mean() if quantile is None else self.quantile_interval(quantile)
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return [Estimate(value, low, high, self.yes_no and quantile is None) for value, low, high in rows]
 
 
 def _student(trials: Array) -> Array | float:

@@ -6,7 +6,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import simkit as sk
-from simkit.batch.spread import binned, endings
+from simkit.batch.outcomes import endings
+from simkit.batch.spread import binned
 from simkit.games import MODEL_NAMES
 from tests.toys import Race, race_by_hand
 
@@ -60,10 +61,11 @@ def test_a_bank_that_has_already_won_is_the_verdict(method):
     assert "bank has already won" in verdict and " 0%" not in verdict
 
 
-def test_unfinished_games_are_an_outcome_of_their_own():
+def test_unfinished_games_count_under_the_outcome_they_stood_at():
     text = str(sk.solve(Waiting()))
     assert f"Unfinished: {0.99**50:.1%} of games were still going after 50 turns" in text
-    assert row(text, "Unfinished")[1:] == [f"{0.99**50:.1%}", "50", "50"]
+    words = endings(sk.solve(Waiting()))[1].words
+    assert words.endswith("(or unfinished)") and row(text, words)[1:] == [f"{0.99**50:.1%}", "50", "50"]
     assert f"never in {0.99**50:.1%}" in text
 
 
