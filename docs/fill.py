@@ -5,9 +5,9 @@ import re
 import sys
 from pathlib import Path
 
+from simkit import registry
 from simkit.batch.declaration import measures_table, parameters_table, rulings_table
 from simkit.errors import InputError
-from simkit.games import model_class
 from simkit.present.page import Page
 from simkit.present.tables import Table
 
@@ -16,7 +16,7 @@ _BLOCK = re.compile(r"^(<!-- parameters: (\w+) -->)\n(?:(?!<!-- parameters:).*\n
 
 
 def tables(name: str) -> str:
-    model = model_class(name)()
+    model = registry.model(name)()
     parameters = parameters_table(model, model.settings())
     parameters = Table(["default" if column == "value" else column for column in parameters.columns], parameters.rows)
     page = Page([table for table in (parameters, rulings_table(model), measures_table(model)) if table.rows])

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import simkit as sk
+from simkit import registry
 from simkit.batch import spelling
 from simkit.batch.display import Answer
 from simkit.batch.options import Options
@@ -26,10 +27,9 @@ from simkit.cli.shared import (
     write_chart,
 )
 from simkit.errors import InputError, unknown
-from simkit.games import MODEL_NAMES
 from simkit.model import UNFINISHED, Model
 from simkit.present import wording
-from simkit.present.finding import LETTERS_ACROSS
+from simkit.present.finding import LETTERS_ACROSS, Finding
 from simkit.present.page import Page, Strong
 from simkit.present.tables import Table, printable
 from simkit.stats.question import Question
@@ -43,6 +43,10 @@ Measures = Annotated[
     typer.Option(
         "--measure", metavar="MEASURE", help="A measure, or a condition: 'taken and days <= 14'. Repeat for several."
     ),
+]
+
+Others = Annotated[
+    list[str] | None, typer.Option("--with", metavar="ARGUMENT=VALUE", help="Another argument. Repeat for several.")
 ]
 
 
@@ -131,13 +135,11 @@ def narrate(
 
 
 def _view(name: str) -> Callable[..., Any]:
-    from simkit.analysis import ANALYSES
-
-    if name.replace("-", "_") in ANALYSES:
+    if registry.analyses(name):
         raise InputError(f"{name} is a command of its own. Try: simkit {name.replace('_', '-')} MODEL")
-    if name.casefold() in map(str.casefold, MODEL_NAMES):
+    if registry.models(name):
         raise InputError(f"{name} is a model, and the view comes first. Try: simkit view summary {name}")
-    return sk.views.find(name)
+    return registry.view(name)
 
 
 def view(
@@ -146,17 +148,45 @@ def view(
     settings: Settings = None,
     measures: Measures = None,
     given: GivenOption = None,
-    others: Annotated[
-        list[str] | None,
-        typer.Option("--with", metavar="ARGUMENT=VALUE", help="Another argument of the view. Repeat for several."),
-    ] = None,
+    others: Others = None,
     form: FormatOption = Format.table,
     plot: PlotOption = None,
     **options: Any,
 ) -> None:
     """Show a view of a model: a verdict, its table and, with --plot, its chart."""
-    function, (chosen, grid) = _view(name), swept_model(model, settings)
-    takes = sk.views.arguments(function)
+    show(_finding(_view(name), model, settings, measures, given, others, options), form, plot)
+
+
+def analysis_command(analysis: registry.View) -> Callable[..., None]:
+    """The command of an analysis that has none written for it: it takes its arguments as `simkit view` does."""
+
+    def command(
+        model: ModelName,
+        settings: Settings = None,
+        measures: Measures = None,
+        given: GivenOption = None,
+        others: Others = None,
+        form: FormatOption = Format.table,
+        plot: PlotOption = None,
+        **options: Any,
+    ) -> None:
+        show(_finding(analysis, model, settings, measures, given, others, options), form, plot)
+
+    command.__doc__ = analysis.__doc__
+    return runs(command)
+
+
+def _finding(
+    function: registry.View,
+    model: str,
+    settings: list[str] | None,
+    measures: list[str] | None,
+    given: str | None,
+    others: list[str] | None,
+    options: dict[str, Any],
+) -> Finding:
+    chosen, grid = swept_model(model, settings)
+    name, takes = function.__name__, registry.arguments(function)
     arguments = {
         key: spelling.values(text) if spelling.is_sweep(text) else spelling.value(text)
         for key, text in spelling.named(others or []).items()
@@ -175,7 +205,7 @@ def view(
         if required and key not in arguments:
             way_out = "a range or a list, such as lv=5..40:5" if key == "sweep" else f"--with {key}=VALUE"
             raise InputError(f"The view {name} needs its {key}. Add {way_out}.")
-    show(function(chosen, **arguments, **options), form, plot)
+    return function(chosen, **arguments, **options)
 
 
 def register(app: typer.Typer) -> None:

@@ -10,9 +10,10 @@ from typing import Annotated, Any
 import typer
 
 import simkit
+from simkit import registry
 from simkit.batch.loading import blaming_rules
+from simkit.cli.answers import analysis_command
 from simkit.errors import InputError, unknown
-from simkit.games import MODEL_NAMES
 from simkit.present.tables import printable
 
 _MODULES = ("answers", "catalogue", "analyses", "reporting")
@@ -49,7 +50,13 @@ def _app(command: str) -> typer.Typer:
         commands = {c.name or getattr(c.callback, "__name__", ""): c for c in app.registered_commands}
         if command in commands:
             return app
-    if command.casefold() in map(str.casefold, MODEL_NAMES):
+    for name, analysis in registry.analyses().items():
+        if (typed := name.replace("_", "-")) not in commands:
+            app.command(typed)(analysis_command(analysis))
+            commands[typed] = app.registered_commands[-1]
+    if command in commands:
+        return app
+    if registry.models(command):
         raise InputError(f"{command} is a model, and a command comes first. Try: simkit run {command}")
     if not command.startswith("-"):
         raise unknown("command", command, commands)

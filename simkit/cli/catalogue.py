@@ -5,24 +5,23 @@ import inspect
 import typer
 
 import simkit as sk
-from simkit import views
+from simkit import registry
 from simkit.batch.declaration import about, measures_table, parameters_table, rulings_table
 from simkit.cli.shared import Format, FormatOption, ModelName, Settings, one_model, show_page, show_table
-from simkit.games import MODEL_NAMES, model_class
 from simkit.present.tables import Table, json_text
 
 
 def models(form: FormatOption = Format.table) -> None:
     """List the bundled models."""
-    rows = [(name.lower(), game, "".join(about(model_class(name))[:1])) for name, game in MODEL_NAMES.items()]
+    rows = [(name.lower(), registry.game(kind), "".join(about(kind)[:1])) for name, kind in registry.models().items()]
     show_table(Table(["model", "game", "about"], rows), form)
 
 
 def list_views(form: FormatOption = Format.table) -> None:
     """List the views that `simkit view` shows."""
     rows = [
-        (name, " ".join(views.arguments(view)), (inspect.getdoc(view) or "").partition("\n")[0])
-        for name, view in views.catalogue().items()
+        (name, " ".join(registry.arguments(view)), (inspect.getdoc(view) or "").partition("\n")[0])
+        for name, view in registry.views().items()
     ]
     show_table(Table(["view", "arguments", "about"], rows), form)
 

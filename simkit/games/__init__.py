@@ -1,24 +1,13 @@
 """The bundled games. They hold rules only."""
 
-from importlib import import_module
+from typing import Any
 
-from simkit.errors import unknown
-from simkit.model import Model
+from simkit import registry
 
-GAMES = {
-    "territory": ("Pool", "Claim", "Takeover", "Tenure", "Ambush"),
-    "factions": ("Clash", "War"),
-    "towns": ("Acquisition", "Requisition", "Patronage", "Realm", "Recapture"),
-    "lodges": ("Trait", "Lodge"),
-}
-"""Each game's package and its models, which are imported when first used."""
-
-MODEL_NAMES = {name: game for game, names in GAMES.items() for name in names}
+model_class = registry.model
 
 
-def model_class(name: str) -> type[Model]:
-    """The bundled model of this name, in any letter case."""
-    for known, game in MODEL_NAMES.items():
-        if known.casefold() == name.casefold():
-            return getattr(import_module(f"simkit.games.{game}"), known)
-    raise unknown("model", name, map(str.lower, MODEL_NAMES))
+def __getattr__(name: str) -> Any:
+    if name == "MODEL_NAMES":
+        return {name: registry.game(kind) for name, kind in registry.models().items()}
+    raise AttributeError(name)

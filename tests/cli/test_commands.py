@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 import simkit as sk
+from simkit import registry
 from simkit.batch.loading import blaming_rules, load_model
 from simkit.cli import main
-from simkit.games import MODEL_NAMES
 from tests.scratch import succeeds
 
 GAME = """import simkit as sk
@@ -101,8 +101,10 @@ def test_view_passes_the_sweep_and_other_arguments(simkit):
 
 
 def test_the_lists_are_complete(simkit):
-    assert [row["model"] for row in json.loads(simkit("models --format json"))] == [n.lower() for n in MODEL_NAMES]
-    assert [row["view"] for row in json.loads(simkit("views --format json"))] == list(sk.views.catalogue())
+    assert [row["model"] for row in json.loads(simkit("models --format json"))] == [
+        n.lower() for n in registry.models()
+    ]
+    assert [row["view"] for row in json.loads(simkit("views --format json"))] == list(registry.views())
     assert "narrate" in simkit("") and sk.__version__ in simkit("--version")
 
 
@@ -117,7 +119,7 @@ def test_explain_leads_with_the_main_parameters(simkit):
     assert tuple(names[: len(sk.Recapture.positional)]) == sk.Recapture.positional
 
 
-@pytest.mark.parametrize("name", MODEL_NAMES)
+@pytest.mark.parametrize("name", registry.models())
 def test_explain_names_every_parameter_reading_and_measure(simkit, name):
     model, out = getattr(sk, name)(), simkit(f"explain {name}")
     readings = [words for parameter in model.parameters().values() for words in parameter.readings.values()]

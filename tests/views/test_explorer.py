@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 import simkit as sk
-from simkit.games import MODEL_NAMES
+from simkit import registry
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 PATIENCE = 60
@@ -41,7 +41,7 @@ def test_an_illegal_setting_is_a_message_until_it_is_mended():
         sk.explore(sk.Claim(), ["lvl"])
 
 
-@pytest.mark.parametrize("name", MODEL_NAMES)
+@pytest.mark.parametrize("name", registry.models())
 def test_every_model_redraws_within_a_second(name):
     explorer = sk.explore(getattr(sk, name))
     slider = next(control for control in explorer.controls.values() if hasattr(control, "readout"))

@@ -3,7 +3,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import simkit as sk
-from simkit import views
+from simkit import registry, views
 from tests.toys import Race, race_by_hand
 
 
@@ -180,14 +180,14 @@ def test_a_finding_shows_its_verdict_chart_and_table():
 
 
 def test_views_are_found_by_name():
-    assert views.find("Heat-Map") is views.heat_map
-    assert views.arguments(views.fan) == {"measure": False}
+    assert registry.view("Heat-Map") is views.heat_map
+    assert registry.arguments(views.fan) == {"measure": False}
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: views.find("line"), "Did you mean 'lines'"),
+        (lambda: registry.view("line"), "Did you mean 'lines'"),
         (lambda: views.lines(Race(), {}), "sweep is empty"),
         (lambda: views.lines(Race(), {"goal": [8]}, statistic="mode"), "Unknown statistic"),
         (lambda: views.lines(Race(), {"goal": [8]}, 5), "A measure is a name"),
