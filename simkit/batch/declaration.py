@@ -7,7 +7,8 @@ from simkit.batch.options import checked_model
 from simkit.engine.program import yes_no_measures
 from simkit.model import Model, Parameter
 from simkit.present.page import Block, Page, Strong
-from simkit.present.tables import Table, spelt
+from simkit.present.tables import Table
+from simkit.text import spelt
 
 ORIGINS = "Origin: text is the game's own rules, base its base game's, and ours a rule or reading that simkit adds."
 _KINDS = {"int": "whole number", "float": "number", "text": "text", "list": "list", "table": "dotted names"}

@@ -1,4 +1,4 @@
-"""A result as an answer: the verdict, the figures behind it, a picture, and what they rest on."""
+"""A result for people: the verdict, the figures behind it, a picture, and what they rest on."""
 
 import math
 from collections import Counter
@@ -19,7 +19,7 @@ from simkit.batch.spread import (
 from simkit.errors import TooLarge
 from simkit.present import wording
 from simkit.present.page import Block, Page, Picture, Strong
-from simkit.present.tables import Table
+from simkit.present.tables import Figure, Table
 from simkit.present.wording import amount, how_often, meaning, opposite
 from simkit.stats.estimate import Estimate, percent
 
@@ -34,7 +34,7 @@ _FEW_MEASURES = 8
 _MOST_CHANCES_DRAWN = 12
 
 
-class Answer:
+class ResultDisplay:
     """The words, tables and chart for some measures or expressions of a result; by default the model's own."""
 
     def __init__(self, result: Result, measures: Sequence[str] = ()) -> None:
@@ -150,9 +150,9 @@ class Answer:
     def _ways_table(self) -> Table:
         result, names = self.result, self._durations()
         rows = [
-            [way.words, str(way.chance)]
+            [way.words, way.chance]
             + [
-                str(result.given(way.condition).quantile(name, share)) if way.happens else ""
+                result.given(way.condition).quantile(name, share) if way.happens else ""
                 for name in names
                 for share in (0.5, 0.9)
             ]
@@ -181,12 +181,12 @@ class Answer:
             measure, mean = result.measures.get(name), result.mean(name)
             words = measure.help if measure else ""
             if mean.is_chance:
-                chances.append((name, str(mean), words))
+                chances.append((name, mean, words))
                 continue
             if mean == math.inf:
                 words += f"; never in {result.chances(name)[math.inf]}"
             spread = (amount(result.quantile(name, share), measure, unit=False) for share in (0.1, 0.5, 0.9))
-            numbers.append((name, "n/a" if mean == math.inf else str(mean), *spread, words))
+            numbers.append((name, Figure("n/a") if mean == math.inf else mean, *spread, words))
         tables = (
             Table(["measure", "mean", "10%", "median", "90%", "meaning"], numbers),
             Table(["measure", "chance", "meaning"], chances),
@@ -229,7 +229,11 @@ class Answer:
         rows = [
             [
                 label,
-                *(cell for share in across for cell in (_brief(share), "#" * round(_SKETCH_WIDTH * share / tallest))),
+                *(
+                    cell
+                    for share in across
+                    for cell in (Figure(_brief(share)), "#" * round(_SKETCH_WIDTH * share / tallest))
+                ),
             ]
             for label, *across in zip(bins, *shares, strict=True)
         ]
@@ -252,6 +256,9 @@ class Answer:
             blocks.append(f"Always 0 or no{doubt}: {', '.join(self._idle)}.")
         rulings = wording.rulings_in_force(result.model)
         return Page([*blocks, rulings] if rulings.rows else blocks)
+
+
+Answer = ResultDisplay
 
 
 def _brief(share: Estimate) -> str:

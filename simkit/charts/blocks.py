@@ -13,6 +13,7 @@ from simkit.charts.style import (
     WIDTH,
     chart,
     colours,
+    ink,
     legend,
     name_ticks,
     number_ticks,
@@ -21,14 +22,14 @@ from simkit.charts.style import (
     wrapped,
 )
 from simkit.model import Array
-from simkit.present.tables import printable
 from simkit.stats import estimate
+from simkit.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-_WHISKERS: dict[str, Any] = {"fmt": "none", "ecolor": "#222222", "elinewidth": 0.9}
+_WHISKERS: dict[str, Any] = {"fmt": "none", "elinewidth": 0.9}
 _LEAST_SHARE = 1e-3  # ticks on a shorter axis of chances have too many digits to fit
 _MOST_LETTERS_ALONG = 104
 _MOST_WRITTEN = 20, 30  # columns and rows of a heat map whose cells have room for a figure
@@ -74,7 +75,7 @@ def bars(
             fill = [COLOURS[int(value < 0)] for value in mean[rows]] if signed and by is None else colour
             drawn[name] = ax.barh(at, np.nan_to_num(mean[rows]), thickness, color=fill)
             if (reach := _reach(mean[rows], low[rows], high[rows])).any():
-                ax.errorbar(mean[rows], at, xerr=reach, capsize=2, **_WHISKERS)
+                ax.errorbar(mean[rows], at, xerr=reach, capsize=2, ecolor=ink(), **_WHISKERS)
             for row, height, (below, above) in zip(rows, at, reach.T, strict=True):
                 left = mean[row] < 0
                 end = np.nan_to_num(mean[row] - below if left else mean[row] + above), height
@@ -133,7 +134,7 @@ def histogram(
             middle = at[rows] + (index - (len(groups) - 1) / 2) * width
             drawn[name] = ax.bar(middle, mean[rows], width, color=colour)
             if (reach := _reach(mean[rows], low[rows], high[rows])).any():
-                ax.errorbar(middle, mean[rows], reach, **_WHISKERS)
+                ax.errorbar(middle, mean[rows], reach, ecolor=ink(), **_WHISKERS)
         if len(distinct) == 1:
             ax.set_xlim(distinct[0] - 2, distinct[0] + 2)
         ax.set_xlabel(x, parse_math=False)
@@ -188,8 +189,8 @@ def heat_map(
         picture = ax.imshow(grid, "cividis", aspect="auto", origin="lower", interpolation="nearest", **scale)
         for row, value in enumerate(column(table, "mean") if written else ()):
             text = cells[row] if cells else cell_words(value, low[row], high[row], percent)
-            ink = "white" if np.isfinite(value) and np.asarray(picture.norm(value)) < 0.55 else "black"
-            ax.text(across[row], up[row], wrapped(text, 12), ha="center", va="center", color=ink, fontsize=8)
+            shade = "white" if np.isfinite(value) and np.asarray(picture.norm(value)) < 0.55 else "black"
+            ax.text(across[row], up[row], wrapped(text, 12), ha="center", va="center", color=shade, fontsize=8)
         name_ticks(ax.xaxis, columns, most=20, width=max(6, 70 // len(columns)))
         name_ticks(ax.yaxis, rows, most=30 if written else 15, width=24)
         ax.set_xlabel(x, parse_math=False)
@@ -197,7 +198,7 @@ def heat_map(
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)
         if doubt := _doubt(mean, low, high, percent):
-            look: dict[str, Any] = {"ha": "center", "va": "top", "fontsize": 8, "color": "#444444"}
+            look: dict[str, Any] = {"ha": "center", "va": "top", "fontsize": 8}
             ax.annotate(doubt, (0.5, 0), (0, -3), ax.xaxis.label, "offset points", **look)
         if key or not written:
             bar = ax.figure.colorbar(picture, ax.inset_axes((1.03, 0, 0.035, 1)), label=wrapped(colour_label, 42))

@@ -6,7 +6,7 @@ import numpy as np
 
 from simkit.errors import InputError, unknown
 from simkit.model import Array
-from simkit.present.tables import spelt
+from simkit.text import spelt
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from simkit.charts.style import new_axes, styled
 from simkit.errors import InputError
+from simkit.files import write_file
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,8 +31,8 @@ def image_format(path: str | PathLike[str]) -> str:
 def image(chart: Axes | Callable[[Axes], Any], kind: str = "png", dpi: int = 110) -> bytes:
     """The picture of some axes' figure, or of what a function such as `Finding.draw` paints on new axes."""
     out = io.BytesIO()
-    with styled():
-        ax = new_axes(shown=False) if callable(chart) else chart
+    ax = new_axes(shown=False) if callable(chart) else chart
+    with styled(ax):
         if callable(chart):
             chart(ax)
         figure: Any = ax.figure
@@ -40,11 +41,5 @@ def image(chart: Axes | Callable[[Axes], Any], kind: str = "png", dpi: int = 110
 
 
 def save(chart: Axes | Callable[[Axes], Any], path: str | PathLike[str], dpi: int = 110) -> Path:
-    """Write `image` to a .png, .svg or .pdf file, making its folder if need be."""
-    picture, target = image(chart, image_format(path), dpi), Path(path).expanduser()
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(picture)
-    except OSError as error:
-        raise InputError(f"Cannot write the chart {str(path)!r}: {error.strerror}. Choose another path.") from None
-    return target
+    """Write `image` to a .png, .svg or .pdf file with `write_file`, which keeps a copy of anyone else's."""
+    return write_file(path, image(chart, image_format(path), dpi))

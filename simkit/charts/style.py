@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simkit.present.tables import printable, spelt
+from simkit.text import printable, spelt
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +27,6 @@ _STYLE: dict[Any, Any] = {
     "axes.titlelocation": "left",
     "axes.titlesize": 11,
     "axes.titleweight": "bold",
-    "figure.facecolor": "white",
     "font.size": 10,
     "grid.color": "#E4E4E4",
     "legend.fontsize": 9,
@@ -42,13 +41,25 @@ _STYLE: dict[Any, Any] = {
 
 
 @contextmanager
-def styled() -> Iterator[None]:
-    """Whatever is drawn inside has simkit's look, and its text is never read as mathematics."""
+def styled(ax: Axes | None = None) -> Iterator[None]:
+    """Whatever is drawn inside has simkit's look, and its text is never read as mathematics.
+
+    Our own figures are dark on white under any Matplotlib style. On a user's axes, the style's colours stay.
+    """
     import matplotlib as mpl
     from cycler import cycler
 
-    with mpl.rc_context({**_STYLE, "axes.prop_cycle": cycler(color=COLOURS)}):
+    is_ours = ax is None or ax.figure.get_gid() == _OURS
+    plain: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if is_ours and "color" in key}
+    with mpl.rc_context({**plain, **_STYLE, "axes.prop_cycle": cycler(color=COLOURS)}):
         yield
+
+
+def ink() -> Any:
+    """The colour of text, which shows on the background in force."""
+    import matplotlib as mpl
+
+    return mpl.rcParams["text.color"]
 
 
 def new_axes(shown: bool) -> Axes:
@@ -60,9 +71,9 @@ def new_axes(shown: bool) -> Axes:
         make: Any = plt.figure
     else:
         from matplotlib.figure import Figure as make
-    figure = make(**settings)
-    figure.set_gid(_OURS)
     with styled():
+        figure = make(**settings)
+        figure.set_gid(_OURS)
         return figure.add_subplot()
 
 
@@ -70,7 +81,7 @@ def new_axes(shown: bool) -> Axes:
 def chart(ax: Axes | None = None, title: str = "", xlabel: str = "", ylabel: str = "") -> Iterator[Axes]:
     """The axes to draw on, in simkit's look. Words given here replace those set inside."""
     ax = new_axes(shown=True) if ax is None else ax
-    with styled():
+    with styled(ax):
         yield ax
         if title:
             ax.set_title(wrapped(title, _title_room(ax)), parse_math=False)
@@ -107,7 +118,7 @@ def panels(ax: Axes, count: int, columns: int = 2, height: float = 3.0) -> list[
     grid = place.subgridspec(rows, columns)
     ax.set_axis_off()
     ax.set_in_layout(False)
-    with styled():
+    with styled(ax):
         return [ax.figure.add_subplot(grid[index]) for index in range(count)]
 
 
@@ -148,7 +159,7 @@ def one_legend(panels: Sequence[Axes], keeper: Axes) -> None:
 def mark(ax: Axes, text: str, x: float | None = None, y: float | None = None) -> None:
     """A labelled dashed line at `x` or at `y`, such as a cut-off or a target."""
     look: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
-    words: dict[str, Any] = {"color": "#444444", "fontsize": 8, "textcoords": "offset points", "parse_math": False}
+    words: dict[str, Any] = {"fontsize": 8, "textcoords": "offset points", "parse_math": False}
     if x is not None:
         ax.axvline(x, **look)
         ax.annotate(printable(text), (x, 1), (3, -2), ("data", "axes fraction"), va="top", **words)

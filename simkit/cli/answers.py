@@ -29,11 +29,11 @@ from simkit.cli.shared import (
 from simkit.errors import InputError, unknown
 from simkit.model import UNFINISHED, Model
 from simkit.present import wording
+from simkit.present.condensing import by_measure, without
 from simkit.present.finding import LETTERS_ACROSS, Finding
 from simkit.present.page import Page, Strong
 from simkit.present.tables import Table, printable
 from simkit.stats.question import Question
-from simkit.views.condensing import by_measure, without
 
 _MOST_MEASURES = 5
 _MOST_TRIED = 50

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.present.page import Block, Page, Picture, Strong, readable
+from simkit.present.condensing import condensed
+from simkit.present.page import Block, Page, Picture, Strong
 from simkit.present.tables import Table
-from simkit.views.condensing import condensed
+from simkit.present.tidy import readable
 
 if TYPE_CHECKING:
     import pandas as pd

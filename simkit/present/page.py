@@ -1,18 +1,25 @@
-"""An answer as paragraphs, tables and pictures: worded once, then shown in a terminal, Markdown or a notebook."""
+"""A document as a list of blocks: worded once, then shown in a terminal, a notebook, Markdown or a web page."""
 
 import base64
 import html
-import math
+import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
+from urllib.parse import quote
 
-from simkit.present.tables import Table, fenced, hypertext, markdown, printable
-from simkit.present.wording import change_words
-from simkit.stats.estimate import Estimate, number
+lazy import jinja2
+
+from simkit.present.tables import Table, markdown
+from simkit.present.tidy import interval_columns as interval_columns
+from simkit.present.tidy import readable as readable
+from simkit.text import printable
+lazy from simkit.charts import image
 
 _MOST_ROWS_OPEN = 12
+_OPENS_A_BLOCK = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|^>|^[+=-](?![\d.]))")
 
 
 class Strong(str):
@@ -20,109 +27,142 @@ class Strong(str):
 
 
 @dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
 class Picture:
-    """A chart. Where there can be no picture, `sketch` is shown."""
+    """A chart. Markdown shows its `file`, if it has one; where there can be no picture, `sketch` is shown."""
 
     draw: Callable[[Any], Any]
     caption: str
     sketch: Table | None = None
+    file: str = ""
 
 
-Block = str | Table | Picture
+@dataclass(frozen=True)
+class Folded:
+    """A table behind a click."""
+
+    summary: str
+    table: Table
+
+
+@dataclass(frozen=True)
+class Link:
+    """To a file. A web page links to `page` instead, if there is one."""
+
+    text: str
+    path: str
+    page: str = ""
+
+
+@dataclass(frozen=True)
+class Links:
+    links: Sequence[Link]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An item in a list of contents."""
+
+    link: Link
+    text: str
+
+
+type Block = str | Table | Heading | Picture | Folded | Links | Entry
 
 
 @dataclass(frozen=True, repr=False)
 class Page:
-    """Text with line breaks in it is kept as it is; other text is a paragraph."""
+    """Text with line breaks in it is kept as it is; other text is a paragraph. Empty blocks are left out."""
 
     blocks: Sequence[Block]
 
-    def _without_pictures(self) -> list[str | Table]:
-        blocks = (block.sketch if isinstance(block, Picture) else block for block in self.blocks)
-        return [block for block in blocks if block]
-
     def text(self, width: int | None = None) -> str:
         """For a terminal. Paragraphs are folded at `width`, if given."""
-
-        def shown(block: str | Table) -> str:
-            if isinstance(block, Table):
-                return block.text("  ", width)
-            text = printable(block, lines=True)
-            if width is None or "\n" in text:
-                return text
-            return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
-
-        return "\n\n".join(map(shown, self._without_pictures()))
+        return "\n\n".join(filter(None, (_text(block, width) for block in self.blocks)))
 
     def markdown(self) -> str:
-        def shown(block: str | Table) -> str:
-            if isinstance(block, Table):
-                return block.markdown()
-            if "\n" in block:
-                return fenced(block)
-            return f"**{markdown(block)}**" if isinstance(block, Strong) else markdown(block)
-
-        return "\n\n".join(map(shown, self._without_pictures()))
+        return "\n\n".join(filter(None, map(_markdown, filter(None, self.blocks))))
 
     def html(self) -> str:
-        return f"<div>{''.join(map(_html, self.blocks))}</div>"
+        """For a notebook's cell, where long tables are folded."""
+
+        def source(picture: Picture) -> str:
+            return f"data:image/png;base64,{base64.b64encode(image(picture.draw, dpi=96)).decode()}"
+
+        blocks = [folded(block, _MOST_ROWS_OPEN) if isinstance(block, Table) else block for block in self.blocks]
+        return _templates().get_template("cell.html").render(blocks=filter(None, blocks), source=source)
+
+    def web_page(self, svgs: Mapping[str, bytes]) -> str:
+        """One file that fetches nothing, titled by its first heading. `svgs` holds each picture's file."""
+
+        def source(picture: Picture) -> str:
+            return "data:image/svg+xml," + quote(svgs[picture.file].replace(b"\n", b""), safe=" =:/;,()")
+
+        title = next((block.text for block in self.blocks if isinstance(block, Heading)), "")
+        return (
+            _templates().get_template("page.html").render(title=title, blocks=filter(None, self.blocks), source=source)
+        )
 
     __repr__ = text
     _repr_html_ = html
 
 
-def _html(block: Block) -> str:
-    if isinstance(block, Picture):
-        from simkit.charts import image
+def folded(table: Table, most_rows_open: int) -> Table | Folded:
+    return Folded(f"The figures ({len(table.rows):,} rows)", table) if len(table.rows) > most_rows_open else table
 
-        data, caption = base64.b64encode(image(block.draw, dpi=96)).decode(), html.escape(printable(block.caption))
-        return f'<p><img alt="{caption}" style="max-width:100%" src="data:image/png;base64,{data}"></p>'
-    if isinstance(block, Table):
-        if len(block.rows) > _MOST_ROWS_OPEN:
-            return f"<details><summary>The figures ({len(block.rows):,} rows)</summary>{block.html()}</details>"
-        return block.html()
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader("simkit.present")
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    templates.filters["printable"] = printable
+    for kind in (Strong, Heading, Picture, Folded, Links, Entry, Table):
+        templates.tests[kind.__name__] = lambda block, kind=kind: isinstance(block, kind)
+    return templates
+
+
+def _text(block: Block, width: int | None) -> str:
+    match block:
+        case Table():
+            return block.text("  ", width)
+        case Folded(table=inner) | Picture(sketch=inner) | Heading(text=inner):
+            return _text(inner or "", width)
+        case Links(links):
+            return _text(", ".join(link.path for link in links), width)
+        case Entry(link, text):
+            return _text(f"{link.text} {text}", width)
+    text = printable(block, lines=True)
+    if width is None or "\n" in text:
+        return text
+    return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
+
+
+def _markdown(block: Block | Link) -> str:
+    match block:
+        case Table():
+            return block.markdown()
+        case Heading(text, level):
+            return f"{'#' * level} {markdown(text)}"
+        case Picture(caption=caption, sketch=sketch, file=file):
+            return f"!{_markdown(Link(caption, file))}" if file else _markdown(sketch or "")
+        case Folded(summary, table):
+            return f"<details><summary>{html.escape(summary)}</summary>\n\n{table.markdown()}\n\n</details>"
+        case Link(text, path):
+            return f"[{markdown(text)}]({quote(path)})"
+        case Links(links):
+            return " · ".join(map(_markdown, links))
+        case Entry(link, text):
+            return f"- **{_markdown(link)}**\n\n  {_paragraph(text)}"
     if "\n" in block:
-        return f"<pre>{hypertext(block)}</pre>"
-    return f"<p><strong>{hypertext(block)}</strong></p>" if isinstance(block, Strong) else f"<p>{hypertext(block)}</p>"
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block))])  # nothing inside can close it
+        return f"{fence}text\n{printable(block, lines=True)}\n{fence}"
+    return f"**{markdown(block.strip())}**" if isinstance(block, Strong) else _paragraph(block)
 
 
-def figure(value: Any, low: Any, high: Any, percent: bool = False) -> str:
-    """A figure with its interval, in words."""
-    if value is None or math.isnan(value) or (percent and math.isinf(value)):
-        return number(math.nan if value is None else value)
-    if low is None or high is None or math.isnan(low) or math.isnan(high):
-        low = high = value
-    return str(Estimate(value, low, high, percent))
-
-
-def interval_columns(name: str) -> tuple[str, str]:
-    """The columns that hold the ends of this column's interval."""
-    return ("low", "high") if name == "mean" else (f"{name}_low", f"{name}_high")
-
-
-def readable(table: Table, percent: bool | Sequence[bool] = False) -> Table:
-    """A tidy table for people. `mean` takes in `low` and `high`, as any X does X_low and X_high.
-
-    Beside a chance, such an X is a difference of chances.
-    """
-    ends = {name: interval_columns(name) for name in table.columns}
-    ends = {name: pair for name, pair in ends.items() if set(pair) <= set(table.columns)}
-    kept = [name for name in table.columns if not any(name in pair for pair in ends.values())]
-    kept = [name for name in kept if name != "trials" or any(row["trials"] for row in table.records())]
-    chances = [percent] * len(table.rows) if isinstance(percent, bool) else percent
-    results = kept[kept.index("mean") :] if "mean" in kept else kept
-
-    def cell(row: dict[str, Any], name: str, is_chance: bool) -> Any:
-        value = row[name]
-        if name in ends or name == "mean":
-            low, high = (row[end] for end in ends.get(name, (name, name)))
-            if is_chance and name != "mean":
-                return change_words(Estimate(value, low, high), True)
-            return figure(value, low, high, is_chance)
-        return number(value) if name in results and (isinstance(value, float) or name == "trials") else value
-
-    rows = [
-        [cell(row, name, bool(is_chance)) for name in kept]
-        for row, is_chance in zip(table.records(), chances, strict=True)
-    ]
-    return Table(["chance" if name == "mean" and percent is True else name for name in kept], rows)
+def _paragraph(text: str) -> str:
+    return _OPENS_A_BLOCK.sub(r"\1\\\2", markdown(text.strip()))

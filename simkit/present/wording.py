@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from simkit.model import Measure, Model, Parameter
-from simkit.present.tables import Table, spelt
-from simkit.stats.estimate import Estimate
+from simkit.present.tables import Figure, Table
+from simkit.stats.estimate import FINEST_CHANCE, Estimate
+from simkit.text import spelt
 
 _OPENERS = {"the", "a", "an", "no", "nobody", "every", "all", "some", "one", "both", "neither", "at", "it", "there"}
 
@@ -61,28 +62,28 @@ def amount(value: Estimate, measure: Measure | None, unit: bool = True) -> str:
         return name if low == high else f"{name} ({low} to {high})"
     figure, bracket, interval = str(value).partition(" (")
     if not (unit and measure and measure.unit and math.isfinite(value)):
-        return str(value)
+        return Figure(value)
     singular = value == 1 and measure.unit in ("days", "months", "rounds", "rolls", "turns", "towns", "years", "weeks")
-    return f"{figure} {measure.unit[:-1] if singular else measure.unit}{bracket}{interval}"
+    return Figure(f"{figure} {measure.unit[:-1] if singular else measure.unit}{bracket}{interval}")
 
 
 def opposite(chance: Estimate) -> Estimate:
     return Estimate(1 - chance.value, 1 - chance.high, 1 - chance.low, True)
 
 
-def change_words(change: Estimate, of_chance: bool) -> str:
+def change_words(change: Estimate, of_chance: bool) -> Figure:
     """A difference between two figures. A chance changes by percentage points."""
     if not of_chance:
-        return str(change)
+        return Figure(change)
     interval = f" ({100 * change.low:+.1f} to {100 * change.high:+.1f})" if change.low < change.high else ""
-    return f"{100 * change:+.1f} points{interval}" if change or interval else "0 points"
+    return Figure(f"{100 * change:+.1f} points{interval}" if change or interval else "0 points")
 
 
 def how_often(chance: Estimate) -> str:
     """Words that follow a sentence, such as "50.0% of the time"."""
     if chance.low == 1:
         return "every time"
-    if chance.value in (0, 1) and chance.low < chance.high and "billion" in str(chance):
+    if chance.value in (0, 1) and 0 < chance.high - chance.low <= 2 * FINEST_CHANCE:
         return "less than once in a billion" if chance.value == 0 else "practically every time"
     figure, bracket, interval = str(chance).partition(" (")
     return f"{figure} of the time{bracket}{interval}"

@@ -11,12 +11,11 @@ from simkit.batch.loading import blaming_rules
 from simkit.errors import InputError
 from simkit.reports.answers import Answer, compute
 from simkit.reports.differences import Difference, changed_settings, changed_words, moved_figures
-from simkit.reports.document import as_markdown
 from simkit.reports.expectations import Judgement
 from simkit.reports.experiment import read_experiment
 from simkit.reports.folders import INDEX, RECIPE, Place, fingerprint, recipe_in, reports_in
 from simkit.reports.recipes import recipe_of
-from simkit.reports.wording import PAGE, index_text, report_parts
+from simkit.reports.wording import PAGE, index_text, report_page
 
 Kind = Literal["missing", "edited", "stale", "moved", "orphaned"]
 _COMPARED_APART = ("files", "answer", "fingerprint")
@@ -72,7 +71,7 @@ def _problems(answer: Answer, place: Place) -> list[Problem]:
     problems += _moved(answer, files)
     if problems:  # they would show again in the words
         return problems
-    words = as_markdown(report_parts(answer, fresh))
+    words = report_page(answer, fresh).markdown()
     if stale := [Problem("stale", INDEX, line) for line in changed_words(_text(files.get(INDEX, b"")), words)]:
         return stale
     unlisted = [Problem("missing", name) for name in _file_names(answer) if name not in files]

@@ -7,15 +7,15 @@ from typing import Any
 from simkit.batch.declaration import ORIGINS, leading_first
 from simkit.model import Model
 from simkit.present.finding import Finding
-from simkit.present.page import Strong
-from simkit.present.tables import Table, markdown, spelt
+from simkit.present.page import Block, Entry, Folded, Heading, Link, Links, Page, Picture, Strong, folded
+from simkit.present.tables import Table
 from simkit.present.wording import setting_words
 from simkit.reports.answers import EXPECTATIONS_CSV, Answer
-from simkit.reports.document import Chart, Files, Folded, Heading, Part, link
 from simkit.reports.expectations import Judgement
 from simkit.reports.folders import RECIPE
 from simkit.reports.sections import Section
 from simkit.reports.setups import Setup
+from simkit.text import spelt
 
 PAGE = "report.html"
 INDEX_MARK = "<!-- Written by simkit report, which replaces this file. -->"
@@ -24,10 +24,10 @@ _MOST_ROWS = 200
 _LETTERS_ACROSS = 200
 
 
-def report_parts(answer: Answer, recipe: Mapping[str, Any]) -> list[Part]:
+def report_page(answer: Answer, recipe: Mapping[str, Any]) -> Page:
     """The answer and its chart come first, the recipe last."""
     experiment = answer.experiment
-    parts: list[Part] = [Heading(experiment.question, 1), Strong(answer.verdict)]
+    parts: list[Block] = [Heading(experiment.question, 1), Strong(answer.verdict)]
     if any(judgement.status != "pass" for judgement in answer.judgements):
         parts.append(f"{tally(answer.judgements)} See the table of expectations below.")
     parts.append(experiment.about)
@@ -39,7 +39,7 @@ def report_parts(answer: Answer, recipe: Mapping[str, Any]) -> list[Part]:
         parts.append(Heading("Expectations"))
         parts.append(tally(judgements) if len(rows) > _MOST_ROWS_OPEN else "")
         parts += _figures(Table(["result", "expectation", "found"], rows), EXPECTATIONS_CSV)
-    return [part for part in (*parts, *_recipe(answer, recipe)) if part]
+    return Page([*parts, *_recipe(answer, recipe)])
 
 
 def tally(judgements: Sequence[Judgement]) -> str:
@@ -48,11 +48,11 @@ def tally(judgements: Sequence[Judgement]) -> str:
     return f"Expectations: {', '.join(f'{counts[s]:,} {word}' for s, word in words.items() if s in counts)}."
 
 
-def _section(section: Section, finding: Finding, outer: Setup, leads: bool) -> Iterator[Part]:
+def _section(section: Section, finding: Finding, outer: Setup, leads: bool) -> Iterator[Block]:
     yield Heading(section.title)
     yield "" if leads else Strong(finding.verdict)
     yield f"{section.about} {_departures(section.setup, outer)}".strip()
-    yield Chart(f"{section.name}.svg", f"Chart: {section.title}")
+    yield Picture(finding.draw, f"Chart: {section.title}", file=f"{section.name}.svg")
     table, key = finding.condensed(_LETTERS_ACROSS)
     yield from finding.notes
     yield key
@@ -69,17 +69,17 @@ def _departures(own: Setup, outer: Setup) -> str:
     return f"Run on {type(own.model).__name__}{' with ' + values if values else ''}."
 
 
-def _figures(table: Table, file: str) -> Iterator[Part]:
+def _figures(table: Table, file: str) -> Iterator[Block]:
     rows = len(table.rows)
     if rows > _MOST_ROWS:
         first = Table(table.columns, table.rows[:_MOST_ROWS])
         yield Folded(f"The first {_MOST_ROWS} of the {rows:,} rows in {file}", first)
     elif rows:
-        yield Folded(f"The figures ({rows} rows)", table) if rows > _MOST_ROWS_OPEN else table
-    yield Files({file: file})
+        yield folded(table, _MOST_ROWS_OPEN)
+    yield Links([Link(file, file)])
 
 
-def _recipe(answer: Answer, recipe: Mapping[str, Any]) -> Iterator[Part]:
+def _recipe(answer: Answer, recipe: Mapping[str, Any]) -> Iterator[Block]:
     setup = answer.experiment.setup
     fixed = ", ".join(f"{name}={spelt(value)}" for name, value in setup.fixed.items())
     trials = f", {recipe['trials']:,} trials where simulated" if recipe["trials"] else ""
@@ -99,7 +99,9 @@ def _recipe(answer: Answer, recipe: Mapping[str, Any]) -> Iterator[Part]:
     if parameters := _settings(setup.model, recipe["parameters"], swept):
         yield Folded("Every parameter", Table(["parameter", "value", "origin", "meaning"], parameters))
     yield ORIGINS
-    yield Files({"The experiment": recipe["experiment"], RECIPE: RECIPE, "This report as one HTML page": PAGE})
+    yield Links(
+        [Link("The experiment", recipe["experiment"]), Link(RECIPE, RECIPE), Link("This report as one HTML page", PAGE)]
+    )
 
 
 def _settings(model: Model, values: Mapping[str, Any], swept: Mapping[str, Any]) -> list[tuple[Any, ...]]:
@@ -114,8 +116,5 @@ def _settings(model: Model, values: Mapping[str, Any], swept: Mapping[str, Any])
 
 
 def index_text(recipes: Mapping[str, Mapping[str, Any]]) -> str:
-    entries = [
-        f"- **{link(recipe['question'], f'{name}/README.md')}**\n\n  {markdown(recipe['answer'])}"
-        for name, recipe in recipes.items()
-    ]
-    return "\n\n".join([INDEX_MARK, "# Reports", *entries]) + "\n"
+    entries = [Entry(Link(r["question"], f"{name}/README.md"), r["answer"]) for name, r in recipes.items()]
+    return f"{INDEX_MARK}\n\n{Page([Heading('Reports', 1), *entries]).markdown()}\n"

@@ -8,11 +8,10 @@ from pathlib import Path
 import simkit
 from simkit.errors import InputError
 from simkit.reports.answers import Answer
-from simkit.reports.document import as_html, as_markdown
 from simkit.reports.folders import INDEX, RECIPE, Place, claim, fingerprint, replace_file, replace_folder, reports_in
 from simkit.reports.pictures import small_svg
 from simkit.reports.recipes import recipe_of
-from simkit.reports.wording import INDEX_MARK, PAGE, index_text, report_parts
+from simkit.reports.wording import INDEX_MARK, PAGE, index_text, report_page
 
 
 @contextmanager
@@ -38,10 +37,10 @@ def write_report(answer: Answer, place: Place) -> None:
     """Everything is made in memory first, so a failure leaves the old report whole."""
     make_way(place)
     recipe = recipe_of(answer, place, simkit.__version__)
-    parts = report_parts(answer, recipe)
+    page = report_page(answer, recipe)
     charts = {f"{section.name}.svg": small_svg(finding) for section, finding in answer.findings}
     texts = {name: table.csv() for name, table in answer.tables().items()}
-    texts |= {INDEX: as_markdown(parts), PAGE: as_html(answer.experiment.question, parts, charts)}
+    texts |= {INDEX: page.markdown() + "\n", PAGE: page.web_page(charts)}
     files = charts | {name: text.encode() for name, text in texts.items()}
     recipe["files"] = {name: fingerprint(files[name]) for name in sorted(files)}
     files[RECIPE] = f"{json.dumps(recipe, indent=1, ensure_ascii=False)}\n".encode()

@@ -2,6 +2,8 @@ import sys
 from xml.etree import ElementTree
 
 import matplotlib as mpl
+import matplotlib.image
+import matplotlib.style
 import numpy as np
 import pandas as pd
 import pytest
@@ -117,3 +119,29 @@ def test_bad_input_is_named(tmp_path):
 def test_labels_carry_units_once():
     assert charts.parameter_label(sk.Takeover().parameters()["attacker_pool"]) == "Attacker pool (dice)"
     assert charts.measure_label("days", sk.Takeover().measures()["days"]) == "Days"
+
+
+def test_our_figures_are_the_same_under_a_dark_style_and_a_users_dark_axes_get_light_ink():
+    def draw(ax):
+        return charts.bars(TABLE, "x", "who", ax=ax, title="Title")
+
+    plain = charts.image(draw)
+    with matplotlib.style.context("dark_background"):
+        assert charts.image(draw) == charts.image(draw(None)) == plain
+        ax = draw(axes())
+    assert {text.get_color() for text in ax.texts} == {"white"}
+    assert ax.collections[0].get_color().tolist() == [[1, 1, 1, 1]]
+
+
+@pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
+def test_saving_replaces_only_our_own_unchanged_chart(kind, tmp_path, capsys):
+    path = tmp_path / f"chart.{kind}"
+    charts.save(axes(), path)
+    charts.save(charts.lines(TABLE, "x", ax=axes()), path)
+    assert list(tmp_path.iterdir()) == [path]
+    if kind != "pdf":
+        (matplotlib.image.imread if kind == "png" else ElementTree.parse)(path)
+    path.write_bytes(edited := path.read_bytes() + b" ")
+    charts.save(axes(), path)
+    assert (tmp_path / f"chart.kept-1.{kind}").read_bytes() == edited != path.read_bytes()
+    assert f"kept as {tmp_path / 'chart.kept-1'}" in capsys.readouterr().err

@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from simkit.present.tables import Table, fenced, printable, spelt
+from simkit.present.page import Heading, Page, Strong
+from simkit.present.tables import Figure, Table
+from simkit.stats.estimate import Estimate
+from simkit.text import printable, spelt
 
 AWKWARD = ["<script>x</script>", "=1+1", "$x$", "[bold](y)", "a|b", "_a_", "**b**", "a\\|b", "&amp;", "`c`", "Ünï 名"]
 
@@ -33,12 +36,12 @@ class Cells(HTMLParser):
 
 
 @pytest.mark.parametrize(
-    "render", [Table.html, lambda table: MarkdownIt().enable("table").render(table.markdown())], ids=["html", "md"]
+    "render", [Page.html, lambda page: MarkdownIt().enable("table").render(page.markdown())], ids=["html", "md"]
 )
 def test_names_stay_text(render):
-    page = Cells(render(Table(["name"], [[name] for name in AWKWARD])))
+    page = Cells(render(Page([Table(["name"], [[name] for name in AWKWARD])])))
     assert page.cells == AWKWARD
-    assert page.tags <= {"table", "thead", "tbody", "tr", "th", "td", "span"}
+    assert page.tags <= {"div", "table", "thead", "tbody", "tr", "th", "td", "span"}
 
 
 def test_csv_defuses_formulas_but_not_numbers():
@@ -69,9 +72,24 @@ def test_the_last_column_folds_to_a_terminal():
 
 
 def test_a_code_block_cannot_be_closed_from_inside():
-    (token,) = MarkdownIt().parse(fenced("a\n```\nb"))
+    (token,) = MarkdownIt().parse(Page(["a\n```\nb"]).markdown())
     assert token.content == "a\n```\nb\n"
 
 
 def test_values_are_spelt_as_typed():
     assert [spelt(v) for v in (True, None, (8, 6), 0.1 + 0.2, np.int8(3))] == ["true", "none", "[8,6]", "0.3", "3"]
+
+
+@pytest.mark.parametrize("kind", [str, Strong, Heading])
+@pytest.mark.parametrize(
+    "text", ["1. first", "12) b", "3.", "- a", "+ a", "---", "# a", "a #", ">5", "    a", "-1.5 b"]
+)
+def test_text_opens_no_markdown_list_heading_or_quotation(kind, text):
+    _, inline, _ = MarkdownIt().parse(Page([kind(text)]).markdown())
+    assert "".join(token.content for token in inline.children) == text.strip()
+
+
+def test_a_cell_aligns_by_what_it_is_and_not_by_how_it_reads():
+    table = Table(list("abcd"), [[Estimate(0.5, 0.4, 0.6, True), Figure("+1 points"), "12", True]])
+    assert table.figure_columns() == [True, True, False, False]
+    assert table.words()[1] == ["50.0% (40.0% to 60.0%)", "+1 points", "12", "true"]

@@ -44,7 +44,7 @@ def test_a_report_leads_with_the_answer_and_holds_figures_chart_page_and_recipe(
     recipe = json.loads(project.read("reports/duel/recipe.json"))
     assert (recipe["parameters"]["sides"], recipe["rulings"]) == (6, {"ties": "hit"})
     assert (recipe["seed"], recipe["version"]) == (0, sk.__version__)
-    (picture,) = Parsed(project.read("reports/duel/report.html")).addresses
+    picture, *_ = Parsed(project.read("reports/duel/report.html")).addresses
     assert "The throw hits" in ElementTree.fromstring(unquote(picture.removeprefix("data:image/svg+xml,"))).itertext()
     assert "[How often does it hit?](duel/README.md)" in project.read("reports/README.md")
     for link in re.findall(r"\]\((.+?)\)", project.read("reports/duel/README.md")):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from simkit.present.tables import Table, spelt
+from simkit.present.tables import Table, cell_text
 from simkit.stats.answers import CURVE_PERCENTILES
 
 _NAMING = ("measure", "statistic")
@@ -51,8 +51,9 @@ def _without_method(table: Table) -> tuple[Table, str]:
     shared = {name: cells.pop() for name in ("method", "trials") if len(cells := _cells(table, name)) == 1}
     if shared.get("method") == "exact":
         return without(table, shared), "These figures are exact."
-    if shared.get("method") == "simulate" and (counts := _cells(table, "trials") - {"0"}):
-        fewest, most = (pick(counts, key=lambda count: (len(count), count)) for pick in (min, max))
+    counts = [row["trials"] for row in table.records() if row.get("trials")]
+    if shared.get("method") == "simulate" and counts:
+        fewest, most = (f"{pick(counts):,.0f}" for pick in (min, max))
         trials = most if fewest == most else f"{fewest} to {most}"
         return without(table, ("method", "trials")), f"Each figure is simulated, from {trials} trials."
     return table, ""
@@ -64,7 +65,7 @@ def _headed(table: Table, heading: str) -> Table:
 
 
 def _column(table: Table, name: str) -> list[str]:
-    return [spelt(row[name]) for row in table.records()] if name in table.columns else []
+    return [cell_text(row[name]) for row in table.records()] if name in table.columns else []
 
 
 def _cells(table: Table, name: str) -> set[str]:
@@ -79,7 +80,7 @@ def _spread(table: Table, across: Collection[str], heads: Sequence[str]) -> Tabl
     """Each row's figure goes under its head, which replaces the columns `across`."""
     rest, rows = without(table, across), dict[tuple[str, ...], tuple[list[Any], dict[str, Any]]]()
     for (*point, figure), head in zip(rest.rows, heads, strict=True):
-        rows.setdefault(tuple(map(spelt, point)), (point, {}))[1][head] = figure
+        rows.setdefault(tuple(map(cell_text, point)), (point, {}))[1][head] = figure
     columns = list(dict.fromkeys(heads))
     return Table(
         [*rest.columns[:-1], *columns], [[*point, *(row.get(c, "") for c in columns)] for point, row in rows.values()]
@@ -90,6 +91,5 @@ def _fits(wide: Table, long: Table, width: int) -> bool:
     """Whether the wide table keeps every figure, leaves few cells empty, and is narrow enough to read."""
     labels = len([name for name in wide.columns if name in long.columns[:-1]])
     cells = [cell for row in wide.rows for cell in row[labels:]]
-    letters = sum(2 + max(len(spelt(cell)) for cell in column) for column in zip(wide.columns, *wide.rows, strict=True))
     kept = sum(cell != "" for cell in cells) == len(long.rows) >= _LEAST_FILLED * len(cells)
-    return labels > 0 and kept and letters <= width
+    return labels > 0 and kept and sum(wide.widths()) <= width
