@@ -52,6 +52,15 @@ def read_toml(path: str | PathLike[str], kind: str) -> dict[str, Any]:
         raise InputError(f"{path}: its brackets nest too deeply for a {kind}. Is it the right file?") from None
 
 
+def portable(path: str | PathLike[str], start: str | PathLike[str] = os.curdir) -> str:
+    """The way from `start` to a file, with forward slashes. A file on another drive keeps its whole path."""
+    try:
+        way = os.path.relpath(path, start)
+    except ValueError:
+        way = os.fspath(path)
+    return way.replace(os.path.sep, "/")
+
+
 def write_file(path: str | PathLike[str], content: bytes, replaces: bytes = b"") -> Path:
     """Write the whole file or none of it, making its folder if need be.
 

@@ -1,6 +1,8 @@
 """Values as plain text."""
 
 import re
+import shlex
+from collections.abc import Iterable
 from typing import Any
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -21,3 +23,13 @@ def spelt(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.12g}"
     return getattr(value, "__name__", str(value)) if callable(value) else str(value)
+
+
+def command_line(words: Iterable[str]) -> str:
+    """A command to paste. It has double quotes, which Windows reads too, unless a shell would expand what they hold."""
+
+    def quoted(word: str) -> str:
+        posix = shlex.quote(word)
+        return posix if posix == word or set(word) & set('"$`\\!') else f'"{word}"'
+
+    return " ".join(map(quoted, words))
