@@ -56,7 +56,7 @@ def takeovers(rng, out, lv, attacker_pool, defender_pool, attacker_clout, defend
     for trial in range(len(out)):
         won, lost, made, ours, theirs = 0, months_held, 0, attacker_clout, defender_clout
         while won < need and lost < need:
-            a, b = bid(ours, need - made), bid(theirs, need - made)
+            a, b = bid(ours, need - won), bid(theirs, need - lost)
             x, y = successes(rng, attacker_pool + a), successes(rng, defender_pool + b)
             won, lost, made, ours, theirs = won + (x > y), lost + (y > x), made + 1, ours - a, theirs - b
         out[trial, 0], out[trial, 1] = won >= need, 2 * made
@@ -97,7 +97,7 @@ def trait(rng, sides, modifier):
 def lodges(rng, out, months, dod, dod_step):
     for trial in range(len(out)):
         income = research = fighting = 6
-        rank = xp = treasury = advances = armory = 0
+        rank = xp = peak = treasury = advances = armory = 0
         threat, raised, armed = 5, -1, -1
         for _ in range(months):
             earned = trait(rng, income, 0)
@@ -126,7 +126,8 @@ def lodges(rng, out, months, dod, dod_step):
                 xp = max(0, xp + gain)
             if rank < 4 and xp >= 20 * (rank + 1) and threat == 0:
                 rank, threat = rank + 1, 5
-            while advances < (min(xp // 5, 4 * rank + 3) if rank < 4 else 16 + max(0, xp - 80) // 10):
+            peak = max(peak, xp)
+            while advances < (min(peak // 5, 4 * rank + 3) if rank < 4 else 16 + max(0, peak - 80) // 10):
                 advances += 1
                 tier = min(4, advances // 4)
                 may_raise = raised < tier if tier < 4 else advances % 2 == 0

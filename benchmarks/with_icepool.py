@@ -21,7 +21,7 @@ def takeover(attacker, defender, lv, months_held, attacker_clout):
     def play(won, lost, clout, made):
         if won >= need or lost >= need:
             return won, lost, clout, made
-        bid = -(-clout // max(1, need - made))
+        bid = -(-clout // (need - won))
         return contest(attacker + bid, defender).map(lambda r: (won + (r > 0), lost + (r < 0), clout - bid, made + 1))
 
     end = icepool.Die([(0, months_held, attacker_clout, 0)]).map(play, star=True, repeat=ROUNDS)

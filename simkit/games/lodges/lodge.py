@@ -53,6 +53,9 @@ class Lodge(Outcomes):
     threat_reset: int = _threat_param("Threat after a new Rank", "Threat after a new Rank")
     treasury: int = param(0, "Income in the treasury at the start", 0, MOST_TREASURY, usual=(0, 5))
     xp: int = param(0, "XP at the start; by default the least for its Rank", 0, MOST_XP, usual=(0, 19), label="XP")
+    highest_xp: int = param(
+        0, "The highest XP so far, if above today's; advances count it", 0, MOST_XP, usual=(0, 0), label="highest XP"
+    )
     rank: int = param(0, "Rank at the start: 0 Novice to 4 Legendary", 0, LEGENDARY, parse=rank_number, label="Rank")
     style: Literal["fighters", "researchers", "hoarders", "balanced"] = param(
         "fighters", "A preset for reserve, income_to, research_to, reward and build; any of them can still be set"
@@ -68,6 +71,9 @@ class Lodge(Outcomes):
         1, "Income from a treasure; 0 if treasures are relics", 0, 20, usual=(0, 2), origin="text"
     )
     holy_water_per_month: int = worth_param("Holy Water made in a Chapel in a month with the PCs at home")
+    doomed_at: int = param(
+        20, "A lodge that ends below Legendary with this much Threat is doomed", 1, 10_000, usual=(10, 30)
+    )
 
     overrun_at: int | None = ruling(
         "Whether a lodge can be defeated",
@@ -101,6 +107,7 @@ class Lodge(Outcomes):
         purse = np.minimum(self.treasury, self._purse_size or MOST_TREASURY)
         fields = {"rank": self.rank, "xp": self.xp, "threat": self.threat, "dod": self.dod, "purse": purse}
         fields |= {"advances": np.maximum(self.advances, self._advances_so_far())}
+        fields |= {"advances_due": np.maximum(self.advances, self.advances_for(self._highest_xp_so_far()))}
         fields |= {} if self._month else SCRATCH | {"home": True}
         no_months = Tally(np.zeros((), np.min_scalar_type(-self.months - 1)))
         tallies = dict.fromkeys(MONTH_COUNTS, no_months) | dict.fromkeys(AMOUNTS, Tally())
@@ -160,19 +167,23 @@ class Lodge(Outcomes):
             roll.note("the lodge is now {}: Threat returns to {}, DOD is {}", RANKS[s.rank[0]], s.threat, s.dod)
 
     def _take_advances(self, s: State, roll: Roll) -> None:
-        """Lost XP takes nothing back."""
-        advances = np.maximum(s.advances, self.advances_earned(s.xp, s.rank))
+        """Advances count the highest XP ever reached, so lost XP takes back none, taken or waiting."""
+        s.advances_due = np.maximum(s.advances_due, self.advances_for(s.xp))
+        advances = np.maximum(s.advances, np.minimum(s.advances_due, self._most_advances(s.rank)))
         for number in range(s.advances[0] + 1, advances[0] + 1) if roll.watched else ():
             roll.note("advance {} buys {}", number, self.standing(number).bought or "nothing: the build is spent")
         s.advances = advances
 
-    def advances_earned(self, xp: Array, rank: Array) -> Array:
+    def _most_advances(self, rank: Array) -> Array:
         """An advance at or past a Rank's line waits until that Rank is gained."""
-        return self.advances_for(np.minimum(xp, self._next_line(rank) - 1))
+        return self.advances_for(self._next_line(rank) - 1)
+
+    def _highest_xp_so_far(self) -> Array:
+        """A lodge once had the XP for its Rank, whatever it has lost since."""
+        return np.maximum(np.maximum(self.xp, self.highest_xp), self.rank * self.xp_per_rank)
 
     def _advances_so_far(self) -> Array:
-        """Those earned before the start. A lodge once had the XP for its Rank, whatever it has lost since."""
-        return self.advances_earned(np.maximum(self.xp, self.rank * self.xp_per_rank), np.asarray(self.rank))
+        return np.minimum(self.advances_for(self._highest_xp_so_far()), self._most_advances(np.asarray(self.rank)))
 
     def _next_line(self, rank: Array) -> Array:
         """The XP for the next Rank. A Legendary lodge's is out of reach."""
@@ -181,6 +192,12 @@ class Lodge(Outcomes):
 
     def is_stuck(self, s: State) -> Array:
         return (s.xp >= self._next_line(s.rank)) & (s.threat > 0)
+
+    def is_doomed(self, s: State) -> Array:
+        return (s.rank < LEGENDARY) & (s.threat >= self.doomed_at) | self.has_fallen(s)
+
+    def has_fallen(self, s: State) -> Any:
+        return self.overrun_at is not None and s.threat >= self.overrun_at
 
     def advances_until(self, edge: str) -> int | None:
         """The advances in all with which the lodge has this Edge, if its build ever gets it."""
@@ -222,7 +239,7 @@ class Lodge(Outcomes):
         return min(self.months, _MONTHS_TO_MEET_MOST) * self._fight_rules().work() > _MOST_FIGHT_WORK
 
     def done(self, s: State) -> Any:
-        return self.overrun_at is not None and s.threat >= self.overrun_at
+        return self.has_fallen(s)
 
     def turn_limit(self) -> int:
         return self.months
@@ -236,7 +253,8 @@ class Lodge(Outcomes):
         rewards = total // self.reward_step * max(self.reward_threat, self.reward_xp, self.reward_income)
         bands = max(abs(getattr(self, f"{band}_{what}")) for band in BANDS for what in ("threat", "xp"))
         monthly = max(rewards + bands, rewards + income + self.fights * self.heart_income, research)
-        fixed = (self.xp, self.treasury, self.reserve, self.threat, self.threat_reset, self.overrun_at or 0)
+        threats = (self.threat, self.threat_reset, self.doomed_at, self.overrun_at or 0)
+        fixed = (self.xp, self.highest_xp, self.treasury, self.reserve, *threats)
         room = best_roll + modifier + total + len(RANKS) * self.xp_per_rank + self.ladder[-1].advances + 1000
         return max(fixed) + self.months * max(monthly, self.expenses + self.wages) + room
 

@@ -59,8 +59,8 @@ class MonthRules(Advancement):
     income_helpers: tuple[int, ...] = _helpers_param("income")
     research_helpers: tuple[int, ...] = _helpers_param("research")
     fighting_helpers: tuple[int, ...] = _helpers_param("fighting")
-    income_help: Literal["charisma", "plain"] = param(
-        "charisma", "The kind of roll that helps with Income: Persuasion among Rippers, or any other"
+    income_help: Literal["plain", "charisma"] = param(
+        "plain", "The kind of roll that helps with Income; charisma is Persuasion among Rippers, where Fame counts"
     )
     research_help: Literal["research", "specialty", "arcane", "holy", "charisma", "plain"] = param(
         "research", "The kind of roll that helps with Research, which decides the Edges that count"

@@ -54,9 +54,12 @@ def lodge_measures(lodge: Lodge) -> dict[str, Measure]:
         measures[RANKS[rank].lower()] = _reached(rank)
     measures |= {tally: _months_to(rank, tally) for rank, tally in enumerate(RANK_TALLIES, 1)}
     measures |= {
+        "doomed": Measure(
+            "The lodge is doomed: it falls, or ends below Legendary at a hopeless Threat", lodge.is_doomed
+        ),
         "stuck": Measure("The lodge ends with the XP for its next Rank, but Threat above 0", lodge.is_stuck),
         "stuck_months": Measure("Months in which the Threat gate allowed no XP", unit="months"),
-        "overrun": Measure("The Cabal overruns the lodge", lambda s: lodge.done(s) & (s.threat >= 0)),
+        "overrun": Measure("The Cabal overruns the lodge", lodge.has_fallen),
     }
     measures |= {tally: Measure(words, unit="months") for tally, words in MONTH_TALLIES.items()}
     measures |= {name: _scaled(words, tally, 1) for name, (tally, words) in _PROJECT_MEASURES.items()}

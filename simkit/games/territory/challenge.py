@@ -22,6 +22,9 @@ class Challenge(Takeover):
     """Once no bid can change, a tie only repeats the round. Rolling a run of ties as one die keeps solving short."""
 
     def turn(self, s: State, roll: Roll) -> None:
+        if not self.defended:
+            super().turn(s, roll)
+            return
         victories = s.won + s.lost
         super().turn(s, roll)
         if self.roll_limit != "none":

@@ -81,6 +81,9 @@ class ByScore(Plan):
         return self.name
 
 
+NEEDED = ByScore("needed")
+
+
 @dataclass(frozen=True, repr=False)
 class Mix:
     """One of several plans, drawn in secret before the first roll and kept to the end."""

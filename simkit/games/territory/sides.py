@@ -6,6 +6,7 @@ from typing import Any, Literal
 from simkit.errors import InputError
 from simkit.games.territory.cadre import Cadre, from_roster, roster_param
 from simkit.games.territory.claim import ClaimSettings
+from simkit.games.territory.plans import NEEDED
 from simkit.games.territory.purse import Policy
 from simkit.games.territory.spending import MOST_LV, clout_param, coins_param, lv_param, pool_param, spread_param
 from simkit.model import param, ruling
@@ -14,10 +15,8 @@ MOST_MONTHS = 1200
 
 
 def _spread_param(side: str) -> Any:
-    words = (
-        f"The {side} spreads Clout and Coins over this many first rounds, or by a plan; none is the victories needed"
-    )
-    return spread_param(f"{side}_spread", None, words)
+    words = f"The {side} spreads Clout and Coins over this many first rounds, or by a plan; none is the default"
+    return spread_param(f"{side}_spread", NEEDED, words)
 
 
 class Sides(ClaimSettings):
@@ -67,7 +66,8 @@ class Sides(ClaimSettings):
     )
 
     def derived(self) -> Mapping[str, Any]:
-        return from_roster(self, "attacker_") | from_roster(self, "defender_")
+        as_in_a_claim = {} if self.defended else {"attacker_spread": 1}
+        return as_in_a_claim | from_roster(self, "attacker_") | from_roster(self, "defender_")
 
     def check(self) -> None:
         if not self.defended and self.attacker_pool < 1:

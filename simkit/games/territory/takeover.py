@@ -9,7 +9,7 @@ import numpy as np
 from simkit.errors import InputError
 from simkit.games.territory.claim import Claim, ClaimSettings
 from simkit.games.territory.contest import contest
-from simkit.games.territory.plans import horizon, memory
+from simkit.games.territory.plans import NEEDED, horizon, memory
 from simkit.games.territory.pool import MOST_DICE
 from simkit.games.territory.purse import Purse
 from simkit.games.territory.sides import Sides
@@ -55,7 +55,7 @@ class Takeover(Sides):
     @cached_property
     def plans(self) -> tuple[Any, ...]:
         """How the attacker and the defender spend."""
-        return tuple(self.victories_needed if n is None else n for n in (self.attacker_spread, self.defender_spread))
+        return tuple(NEEDED if plan is None else plan for plan in (self.attacker_spread, self.defender_spread))
 
     @cached_property
     def _rounds_remembered(self) -> int:
@@ -99,9 +99,6 @@ class Takeover(Sides):
             **({"history": np.zeros(self._rounds_remembered, np.int8)} if self._rounds_remembered else {}),
         }
 
-    def phases(self) -> Sequence[Any]:
-        return (self.turn if self.defended else self.as_claim.turn,)
-
     def _purses(self, s: State) -> tuple[Purse, Purse]:
         """What the attacker and the defender each know."""
         to_take, to_hold = self.attacker_needs - s.won, self.victories_needed - s.lost
@@ -120,6 +117,9 @@ class Takeover(Sides):
         )
 
     def turn(self, s: State, roll: Roll) -> None:
+        if not self.defended:
+            self.as_claim.turn(s, roll)
+            return
         attacker, defender = self._purses(s)
         attacker_dice, attacker_coins = self.bid("attacker", self.plans[0], attacker, s, roll)
         defender_dice, defender_coins = self.bid("defender", self.plans[1], defender, s, roll)

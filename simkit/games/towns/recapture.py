@@ -15,8 +15,9 @@ from simkit.model import Measure, Phase, Roll, State, Tally, param
 class Recapture(Gains):
     """A character takes a town, lets an enemy have it, and takes it again for the same Influence.
 
-    It goes on until the town's cut-off, the last cycle, or the town's loss for good. Each capture needs room under the
-    town limit. The character keeps the town after the last capture. With `levy_to`, the gains are spent on goods.
+    It goes on until the town's cut-off, the last cycle, or the town's loss for good. No cut-off covers the reward for
+    beating the occupiers, so with one it goes on up to Influence 100. Each capture needs room under the town limit.
+    The character keeps the town after the last capture. With `levy_to`, the gains are spent on goods.
     """
 
     turn_name = "cycle"
@@ -28,7 +29,13 @@ class Recapture(Gains):
     cycles: int = param(20, "Captures before the character gets bored", 1, 1000, usual=(1, 40), unit="captures")
     loss_chance: float = param(0.0, "The chance that a town which is let go is lost for good", 0, 1, usual=(0, 0.5))
     occupier_reward: int = param(
-        0, "Influence for beating the occupiers, at each capture", 0, 100, usual=(0, 5), origin="text", unit="Influence"
+        0,
+        "Influence for beating the occupiers, at each recapture",
+        0,
+        100,
+        usual=(0, 5),
+        origin="text",
+        unit="Influence",
     )
     loss_cost: int = param(
         0, "Influence lost with the town, as a repair", 0, MOST_INFLUENCE, usual=(0, 12), unit="Influence"
@@ -72,13 +79,16 @@ class Recapture(Gains):
         s.lost = roll("lost for good", chance(self.loss_chance), when=s.holding & (self.loss_chance > 0))
 
     def capture(self, s: State, roll: Roll) -> None:
-        worth_a_roll = ~s.holding | self.recapture_pays
+        retaking = s.holding
+        worth_a_roll = ~retaking | self.recapture_pays
         s.holding = ~s.lost & self.has_room(s)
         roll.note("takes the town", when=s.holding)
         roll.note("too little Influence is left to rule it", when=~s.holding & ~s.lost)
         taken = s.holding & worth_a_roll
         gain = self.roll_gain(roll, "gain", s.influence, s.standing, self.town, True, self.other_towns, taken)
-        s.influence = highest = np.minimum(s.influence + gain + s.holding * self.occupier_reward, MOST_INFLUENCE)
+        reward = (retaking & s.holding) * self.occupier_reward
+        roll.note("{} Influence for beating the occupiers", reward, when=reward > 0)
+        s.influence = highest = np.minimum(s.influence + gain + reward, MOST_INFLUENCE)
         s.add(captures=s.holding)
         if self.levy_to is not None:
             levies = s.holding * np.maximum((s.influence - self.levy_to) // self.levy_cost, 0)
@@ -94,7 +104,8 @@ class Recapture(Gains):
         return ~self.pays(s.standing, self.town == "urban", True)
 
     def done(self, s: State) -> Any:
-        return self.maxed(s) | s.lost | ~self.has_room(s)
+        rewarded = (self.occupier_reward > 0) & (s.influence < MOST_INFLUENCE)
+        return (self.maxed(s) & ~rewarded) | s.lost | ~self.has_room(s)
 
     def turn_limit(self) -> int:
         return self.cycles
@@ -120,7 +131,10 @@ class Recapture(Gains):
     def remarks(self) -> Sequence[str]:
         if rule := self.why_not(self.other_towns + 1, self.influence):
             return [f"There is no room for the town. {rule}"]
-        return self.cutoff_remarks(self.influence, self.town, True)
+        remarks = self.cutoff_remarks(self.influence, self.town, True)
+        if self.occupier_reward:
+            remarks.append(f"No cut-off covers the occupier reward: it pays up to Influence {MOST_INFLUENCE}.")
+        return remarks
 
     def describe(self, s: State) -> str:
         levies = "" if self.levy_to is None else f", levies {s.goods}"

@@ -56,6 +56,27 @@ def test_advances_past_the_line_wait_for_the_rank():
     assert [(turn.state["xp"], turn.state["advances"]) for turn in story.turns[1:]] == [(25, 3), (27, 5)]
 
 
+def test_an_advance_that_waits_for_a_rank_outlasts_lost_xp():
+    waited = played([22, 0, 0, 6, 6, 6, 6, 6], xp=19, threat=2, reward="xp").measures
+    assert (waited["rank"], waited["xp"], waited["advances"]) == (1, 23, 5)
+    assert ends([6], "rank xp advances", xp=20, highest_xp=25, threat=1) == (1, 22, 5)
+    assert sk.Lodge(xp=3, highest_xp=11).advances == 2
+
+
+def test_a_lodge_is_doomed_by_high_threat_below_legendary_or_by_its_fall():
+    assert ends([0], "doomed", threat=17) == (False,)
+    assert ends([0], "doomed overrun", threat=18) == (True, False)
+    assert ends([0], "doomed", threat=8, doomed_at=10) == (True,)
+    assert ends([0], "doomed", threat=30, rank=4) == (False,)
+    assert ends([0], "doomed overrun", threat=8, rank=4, overrun_at=10) == (True, True)
+
+
+def test_fame_helps_with_income_only_among_rippers():
+    assert "from Edges" not in str(played([month(5, Income_help=1)], edges=["fame"], income_helpers=[6]))
+    famous = played([month(5, Income_help=1)], edges=["fame"], income_helpers=[6], income_help="charisma")
+    assert "+2 from Edges" in str(famous)
+
+
 def test_legendary_has_no_gate_and_an_advance_each_ten_xp():
     assert ends([6], "xp advances", rank=4, xp=87, dod=0) == (89, 16)
     assert ends([6], "xp advances", rank=4, xp=88, dod=0) == (90, 17)

@@ -62,8 +62,8 @@ def takeover(lv, attacker_pool=6, defender_pool=6, months_held=0, *, again=10, r
     limit = attacker_pool if more.get("roll_limit") == "attacker_pool" else 60
 
     @cache
-    def totals(side, base, dice_left, coins_left, made):
-        spread = more.get(f"{side}_spread", needed)
+    def totals(side, base, dice_left, coins_left, made, lacks):
+        spread = more.get(f"{side}_spread", made + lacks)
         dice = dice_left if refresh else share(dice_left, spread, made)
         bid = coins_left if weapon else share(coins_left, spread, made)
         return [
@@ -72,10 +72,10 @@ def takeover(lv, attacker_pool=6, defender_pool=6, months_held=0, *, again=10, r
         ]
 
     @cache
-    def rounds(attacker, defender, made):
+    def rounds(attacker, defender, made, won, lost):
         found = {}
-        for ours, p, our_purse in totals("attacker", attacker_pool, *attacker, made):
-            for theirs, q, their_purse in totals("defender", defender_pool, *defender, made):
+        for ours, p, our_purse in totals("attacker", attacker_pool, *attacker, made, to_take - won):
+            for theirs, q, their_purse in totals("defender", defender_pool, *defender, made, needed - lost):
                 winner = "attacker" if ours > theirs else "defender" if ours < theirs else ties
                 found[winner, our_purse, their_purse] = found.get((winner, our_purse, their_purse), 0) + p * q
         return found
@@ -85,7 +85,7 @@ def takeover(lv, attacker_pool=6, defender_pool=6, months_held=0, *, again=10, r
         if won >= to_take or lost >= needed or made >= limit:
             return float(won >= to_take), 0
         chance, days = 0, 2
-        for (winner, *purses), p in rounds(attacker, defender, min(made, 10)).items():
+        for (winner, *purses), p in rounds(attacker, defender, min(made, 10), won, lost).items():
             rest = worth(won + (winner == "attacker"), lost + (winner == "defender"), made + 1, *purses)
             chance, days = chance + p * rest[0], days + p * rest[1]
         return chance, days

@@ -63,9 +63,16 @@ def test_the_roll_limit():
     assert "cannot reach 4 victories" in sk.Takeover(**limited | {"lv": 20}).remarks()[0]
 
 
-def test_clout_is_spread_over_the_victories_needed_before_any_buffer():
+def test_a_defender_who_needs_one_victory_bids_everything():
+    model = {"lv": 20, "months_held": 3, "attacker_clout": 28, "defender_clout": 28}
+    story = play("WL", **model)
+    assert (pools(story, "attacker"), pools(story, "defender")) == ([13, 13], [34, 6])
+    assert sk.solve(sk.Takeover(**model, attacker_spread=None)).mean("taken") == pytest.approx(0.0183098, abs=1e-6)
+
+
+def test_clout_is_spread_over_the_victories_still_needed_with_any_buffer():
     story = play("TWLWWW", lv=15, months_held=1, bank="buffer", attacker_clout=7, defender_clout=4, defender_spread=2)
-    assert (pools(story, "attacker"), pools(story, "defender")) == ([9, 8, 8, 6, 6, 6], [8, 8, 6, 6, 6, 6])
+    assert (pools(story, "attacker"), pools(story, "defender")) == ([8, 8, 7, 7, 7, 6], [8, 8, 6, 6, 6, 6])
 
 
 def test_clout_on_each_roll():
@@ -89,7 +96,14 @@ def test_a_pool_of_zero_rolls_a_chance_die():
 
 
 def test_a_mid_contest_start_adds_to_the_bank_and_carries_on_the_spread():
-    started = {"lv": 20, "months_held": 1, "attacker_victories": 1, "defender_victories": 1, "attacker_clout": 6}
+    started = {
+        "attacker_spread": 4,
+        "lv": 20,
+        "months_held": 1,
+        "attacker_victories": 1,
+        "defender_victories": 1,
+        "attacker_clout": 6,
+    }
     story = play("LL", **started)
     assert (pools(story, "attacker"), story.measures) == ([9, 9], {"taken": False, "days": 4, "rolls": 2})
     assert pools(play("LL", **started, rolls_made=3), "attacker") == [12, 6]

@@ -34,8 +34,15 @@ def test_a_town_can_be_lost_for_good():
     assert sk.solve(sk.Recapture(loss_chance=0.5, cycles=3)).mean("captures") == pytest.approx(1.75)
 
 
-def test_beating_the_occupiers_pays_on_top():
-    assert played(sk.Recapture(cycles=2, occupier_reward=3), "influence", gain=[1, 2]) == (39,)
+def test_beating_the_occupiers_pays_on_top_of_each_recapture_only():
+    assert played(sk.Recapture(cycles=1, occupier_reward=3), "influence", gain=[1]) == (31,)
+    assert played(sk.Recapture(cycles=2, occupier_reward=3), "influence", gain=[1, 2]) == (36,)
+
+
+def test_the_occupier_reward_goes_on_past_the_cutoff_up_to_100():
+    scam = sk.Recapture(55, occupier_reward=15)
+    assert played(scam, "influence", "captures", "maxed", "running", gain=[5]) == (100, 4, True, False)
+    assert played(scam.replace(influence=70, cycles=2), "influence", "captures", "running") == (85, 2, True)
 
 
 def test_a_loss_cost_can_leave_no_room_to_retake_the_town():
@@ -63,7 +70,7 @@ def test_a_farm_turns_each_mean_roll_into_goods():
 def test_the_largest_values_do_not_wrap(cycles):
     model = sk.Recapture(0, cycles=cycles, occupier_reward=100, levy_to=0, levy_cost=1, limit_offset=-1)
     result = sk.simulate(model, trials=8, workers=1)
-    assert result.mean("goods") == result.mean("profit") == 100 * cycles
+    assert 100 * (cycles - 1) < result.mean("goods") == result.mean("profit") <= 100 * (cycles - 1) + 10
 
 
 @pytest.mark.parametrize(
