@@ -1,10 +1,14 @@
 """The class that every game extends."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from inspect import get_annotations
-from typing import Any, ClassVar, Literal, Protocol, Self, get_origin
+from dataclasses import replace
+from enum import Enum
+from pathlib import PurePath
+from types import FunctionType
+from typing import Any, ClassVar, Literal, Protocol, Self
 
 from simkit.errors import InputError, unknown
+from simkit.model.annotations import annotations_of, is_class_variable
 from simkit.model.measure import Measure
 from simkit.model.parameters import Parameter
 from simkit.model.roll import Roll
@@ -56,31 +60,37 @@ class Model:
 
     _declared: ClassVar[dict[str, Parameter]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}
+    _written: ClassVar[dict[str, Any]] = {}
+    """What the body of this very class says of its parameters: a declaration, or a new default."""
+    _house_rules: ClassVar[dict[str, Any]] = {}
+    """The inherited parameters that have a new default. They count as given."""
     _given: dict[str, Any]
 
     def __init_subclass__(cls) -> None:
-        declared: dict[str, Parameter] = {}
-        for base in reversed(cls.__bases__):
-            declared |= getattr(base, "_declared", {})
-        annotations = get_annotations(cls, eval_str=True)
-        for name in dict.fromkeys([*annotations, *vars(cls)]):
-            annotation, value = annotations.get(name), vars(cls).get(name)
-            is_parameter = name in annotations or name in declared or isinstance(value, Parameter)
-            if not is_parameter or name.startswith("_") or ClassVar in (annotation, get_origin(annotation)):
-                continue
-            if name in SWEEP_COLUMNS or hasattr(Model, name):
-                raise InputError(f"{cls.__name__} cannot have a parameter called {name!r}: simkit uses it. Rename it.")
-            if name not in vars(cls):
-                raise InputError(f"{cls.__name__}.{name} needs a default, such as {name}: int = sk.param(3, 'help').")
-            if name in declared and not isinstance(value, Parameter):
-                inherited = declared[name]
-                declared[name] = Parameter(**{**vars(inherited), "default": inherited.checked(value)})
-                continue
-            parameter = value if isinstance(value, Parameter) else Parameter(value)
-            declared[name] = parameter.declared(name, annotation or type(parameter.default))
-        cls._declared, cls._defaults = declared, {name: parameter.default for name, parameter in declared.items()}
-        for name in declared:
+        inherited = {name for base in cls.__mro__[1:] for name in getattr(base, "_declared", ())}
+        cls._written, cls._declared, cls._house_rules = _written_in(cls, inherited), {}, {}
+        for base in reversed(cls.__mro__):
+            # A mixin that is no model can only give new defaults.
+            plain = {name: value for name, value in vars(base).items() if name in cls._declared}
+            for name, value in vars(base).get("_written", plain).items():
+                cls._declare(name, value)
+        cls._defaults = {name: parameter.default for name, parameter in cls._declared.items()}
+        for name in cls._declared:
             setattr(cls, name, _Setting(name))
+
+    @classmethod
+    def _declare(cls, name: str, written: Any) -> None:
+        old = cls._declared.get(name)
+        new = (
+            written
+            if isinstance(written, Parameter)
+            else replace(cls._declared[name], default=cls._declared[name].checked(written))
+        )
+        cls._declared[name] = new
+        if new.default is None:
+            cls._house_rules.pop(name, None)
+        elif old and (new is not written or new.default != old.default):
+            cls._house_rules[name] = new.default
 
     def __init__(self, *ordered: Any, **values: Any) -> None:
         names = self.positional or tuple(self._declared)
@@ -90,7 +100,7 @@ class Model:
             if name in values:
                 raise InputError(f"{name} was given twice. Give it once.")
             values[name] = value
-        self._settle(self._checked({}, values))
+        self._settle(self._checked(self._house_rules, values))
 
     # The rules
 
@@ -168,7 +178,7 @@ class Model:
         return {name: getattr(self, name) for name in self._declared}
 
     def given(self) -> dict[str, Any]:
-        """The values that the user set, with tables spelt out as dotted names."""
+        """The values that the user set, here or as a subclass's new defaults. Tables are spelt out as dotted names."""
         tables = {name for name in self._given if self._declared[name].kind == "table"}
         plain = {name: value for name, value in self._given.items() if name not in tables}
         return plain | {f"{name}.{key}": value for name in sorted(tables) for key, value in self._given[name].items()}
@@ -176,6 +186,9 @@ class Model:
     def replace(self, changes: Mapping[str, Any] | None = None, /, **values: Any) -> Self:
         """A copy with some parameters changed."""
         return self.with_checked(self._checked(self._given, {**(changes or {}), **values}))
+
+    def __replace__(self, /, **values: Any) -> Self:
+        return self.replace(values)
 
     def with_checked(self, values: Mapping[str, Any]) -> Self:
         """A quicker `replace`, for undotted values that came from `Parameter.checked`."""
@@ -231,7 +244,40 @@ class Model:
         return hash((type(self), *(value for value in self.settings().values() if isinstance(value, int | str))))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.given().items())})"
+        own = {name: value for name, value in self._given.items() if self._house_rules.get(name, self) is not value}
+        return f"{type(self).__name__}({', '.join(f'{name}={_as_python(value)}' for name, value in own.items())})"
+
+
+def _written_in(kind: type, inherited: Collection[str]) -> dict[str, Any]:
+    annotations, written = annotations_of(kind), {}
+    for name in dict.fromkeys([*annotations, *vars(kind)]):
+        annotation, value = annotations.get(name), vars(kind).get(name)
+        is_parameter = name in annotations or name in inherited or isinstance(value, Parameter)
+        if not is_parameter or name.startswith("_") or is_class_variable(annotation):
+            continue
+        if name in SWEEP_COLUMNS or hasattr(Model, name):
+            raise InputError(f"{kind.__name__} cannot have a parameter called {name!r}: simkit uses it. Rename it.")
+        if name not in vars(kind):
+            raise InputError(f"{kind.__name__}.{name} needs a default, such as {name}: int = sk.param(3, 'help').")
+        if isinstance(value, Parameter) or name not in inherited:
+            parameter = value if isinstance(value, Parameter) else Parameter(value)
+            value = parameter.declared(name, annotation or type(parameter.default))
+        written[name] = value
+    return written
+
+
+def _as_python(value: Any) -> str:
+    """Source for a parameter's value, which runs where the user's own names are known."""
+    match value:
+        case Enum():
+            return f"{type(value).__name__}.{value.name}"
+        case FunctionType() | type() if value.__qualname__.isidentifier():
+            return value.__qualname__
+        case PurePath():
+            return repr(str(value))
+        case tuple() if type(value) is tuple:
+            return f"({', '.join(map(_as_python, value))}{',' * (len(value) == 1)})"
+    return repr(value)
 
 
 def _flattened(key: str, value: Any) -> Iterator[tuple[str, Any]]:

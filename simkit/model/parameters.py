@@ -1,17 +1,19 @@
 """A model's parameters: their declaration, and the checking of values."""
 
 import collections.abc
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from inspect import signature
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 
 from simkit.errors import InputError, unknown
+from simkit.model.annotations import alternatives
 
 Origin = Literal["text", "base", "ours"]
 Kind = Literal["int", "float", "bool", "choice", "text", "list", "table", "other"]
@@ -26,6 +28,7 @@ _KINDS: dict[Any, Kind] = {
     list: "list",
     dict: "table",
 }
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([., ]\d{3})+")
 _WANTED = {"int": "a whole number", "float": "a number", "bool": "true or false", "text": "text", "list": "a list"}
 
 
@@ -55,7 +58,8 @@ class Parameter:
 
     def declared(self, name: str, annotation: Any) -> Parameter:
         """This parameter with its name, and with what its type annotation says."""
-        members = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+        members = alternatives(annotation, self.default)
+        members = [member for member in members if not isinstance(member, sentinel)]
         policies = [m for m in members if (get_origin(m) or m) is collections.abc.Callable]
         main = next((m for m in members if m is not NoneType and m not in policies), None)
         kind = _KINDS.get(get_origin(main) or main, "other")
@@ -80,8 +84,13 @@ class Parameter:
         value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
         if self.takes_policy and callable(value):
             return self._policy(value)
+        if isinstance(value, sentinel) and value is self.default:
+            return value
         if self.optional and (value is None or (isinstance(value, str) and value.strip().casefold() == "none")):
             return None
+        if self.kind == "int" and isinstance(value, str) and (grouped := _THOUSANDS.fullmatch(value.strip())):
+            digits = re.sub("[., ]", "", grouped[0])
+            raise InputError(f"{self.name} needs a whole number in plain digits. For {value}, write {digits}.")
         if self.parse:
             return self.parse(value)
         if self.kind == "choice":

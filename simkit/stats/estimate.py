@@ -6,6 +6,7 @@ from typing import Any, Self
 FINEST_CHANCE = 1e-9
 """Exact answers leave out endless tails, so a chance below this is only known to be below it."""
 _ALL_BUT_NEVER, _ALL_BUT_CERTAIN = "under 1 in a billion", "certain to within 1 in a billion"
+_NOT_FOUND = "0%, or too rare to compute"
 
 
 class Estimate(float):
@@ -47,22 +48,28 @@ class Estimate(float):
         """A chance whose opposite is `negligible`."""
         return self.is_chance and 1 - FINEST_CHANCE <= self.low < 1
 
-    def __repr__(self) -> str:
+    def words(self, after: str = "") -> str:
+        """The figure, then `after`, then the interval in brackets: "14.20 days (14.10 to 14.30)"."""
+        figure, interval = self._in_words()
+        return f"{figure}{after} ({interval})" if interval else f"{figure}{after}"
+
+    def _in_words(self) -> tuple[str, str]:
         value, low, high = self.value, self.low, self.high
-        if self.is_chance and low < high and value in (0, 1):
-            bound = high if value == 0 else low
-            if self.negligible or self.all_but_certain:
-                return _ALL_BUT_NEVER if value == 0 else _ALL_BUT_CERTAIN
-            return f"under {percent(bound)}" if value == 0 else f"over {percent(bound)}"
+        written = percent if self.is_chance else number
         if math.isnan(value):
-            return number(value)
+            return number(value), ""
         if low == high:
-            return percent(value) if self.is_chance else number(value)
+            return written(value), ""
+        if self.is_chance and value == 0:
+            return _NOT_FOUND if self.negligible else f"under {percent(high)}", ""
+        if self.is_chance and value == 1:
+            return _ALL_BUT_CERTAIN if self.all_but_certain else f"over {percent(low)}", ""
         if math.isinf(high) and math.isfinite(value):
-            return f"{number(value)} ({number(low)} or more)" if math.isfinite(low) else f"{number(value)} (one trial)"
-        if self.is_chance:
-            return "{} ({} to {})".format(*(percent(x, high - low) for x in (value, low, high)))
-        return "{} ({} to {})".format(*(number(x, high - low) for x in (value, low, high)))
+            return number(value), f"{number(low)} or more" if math.isfinite(low) else "one trial"
+        return written(value, high - low), f"{written(low, high - low)} to {written(high, high - low)}"
+
+    def __repr__(self) -> str:
+        return self.words()
 
     __str__ = __repr__
 

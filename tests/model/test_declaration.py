@@ -51,7 +51,7 @@ def test_bad_values_name_the_cause(values, message):
 
 def test_tables_take_dotted_or_nested_names():
     nested = Settings(runners={"Dr. No": {"speed": 2}}).replace({"runners.Ann.speed": 3})
-    assert nested.given() == {"runners.Dr. No.speed": 2, "runners.Ann.speed": 3}
+    assert nested.given() == {"goal": 20, "runners.Dr. No.speed": 2, "runners.Ann.speed": 3}
     assert Settings().runners == {}
 
 

@@ -59,7 +59,7 @@ def test_intervals_cover_the_exact_value_95_times_in_100():
         ((2e-6, 2e-6, 2e-6, True), "0.00020%"),
         ((0.99996, 0.99996, 0.99996, True), "99.9960%"),
         ((0.0, 0.0, 0.004, True), "under 0.40%"),
-        ((0.0, 0.0, 1e-9, True), "under 1 in a billion"),
+        ((0.0, 0.0, 1e-9, True), "0%, or too rare to compute"),
         ((14.8443, 14.82, 14.87), "14.84 (14.82 to 14.87)"),
         ((-5e-5, -5e-5, -5e-5), "-0.00005"),
         ((np.inf, np.inf, np.inf), "never"),
