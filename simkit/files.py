@@ -94,9 +94,7 @@ def writing(path: str | PathLike[str]) -> Iterator[None]:
     except OSError as error:
         way_out = "Put that right, or choose another place."
         if isinstance(error, PermissionError):  # which is how Windows refuses a file that is in use
-            way_out = (
-                "Close any spreadsheet or viewer that has it, or a file in it, open; or choose another place."
-            )
+            way_out = "Close any spreadsheet or viewer that has it, or a file in it, open; or choose another place."
         raise InputError(f"Cannot write '{os.fspath(path)}': {error.strerror or error}. {way_out}") from None
 
 

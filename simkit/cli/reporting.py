@@ -10,8 +10,16 @@ from simkit.batch.options import Options
 from simkit.batch.spelling import value
 from simkit.cli.shared import RUN_OPTIONS, show_page
 from simkit.errors import InputError
+from simkit.files import write_file
 from simkit.present.page import Page
-from simkit.present.tables import printable
+from simkit.text import printable
+lazy from simkit.reports.check_output import junit_xml, outcome_page, unmet_table
+lazy from simkit.reports.checking import check_folder, check_report
+lazy from simkit.reports.computing import compute
+lazy from simkit.reports.experiment import read_experiment
+lazy from simkit.reports.folders import INDEX, experiments_at, places, reports_folder
+lazy from simkit.reports.starting import next_steps, start
+lazy from simkit.reports.writing import make_way, write_report
 
 Paths = Annotated[
     list[Path] | None,
@@ -35,21 +43,15 @@ def report(
     ] = None,
 ) -> None:
     """Write reports/NAME/ for each experiments/NAME.toml."""
-    from simkit.reports.answers import compute
-    from simkit.reports.experiment import read_experiment
-    from simkit.reports.folders import INDEX, places
-    from simkit.reports.outcomes import unmet_table
-    from simkit.reports.writing import make_way, write_report
-
     options = Options.of(workers=workers, store=store, scheduler=scheduler)
     experiments = {place: read_experiment(place.experiment) for place in places(paths or [_EXPERIMENTS], out)}
-    for place in experiments:
-        make_way(place)
     for place, experiment in experiments.items():
-        answer = compute(experiment, workers=options.workers, store=options.store, scheduler=options.scheduler)
-        write_report(answer, place)
-        unmet = unmet_table(answer.judgements)
-        show_page(Page([f"{place.report / INDEX}: {answer.verdict}", unmet if unmet.rows else ""]))
+        make_way(experiment, place)
+    for place, experiment in experiments.items():
+        computed = compute(experiment, workers=options.workers, store=options.store, scheduler=options.scheduler)
+        write_report(computed, place)
+        unmet = unmet_table(computed.judgements)
+        show_page(Page([f"{place.report / INDEX}: {computed.verdict}", unmet if unmet.rows else ""]))
 
 
 def check(
@@ -59,11 +61,13 @@ def check(
     junit: Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML too.")] = None,
 ) -> None:
     """Recompute experiments; exit 1 if a report or an expectation no longer holds."""
-    from simkit.reports import outcomes
-    from simkit.reports.checking import check_folder, check_report
-    from simkit.reports.folders import experiments_at, places, reports_folder
-    from simkit.reports.writing import writing
-
+    if (
+        junit
+        and junit.suffix.casefold() != ".xml"
+        and junit.is_file()
+        and junit.read_bytes()[:5] not in (b"", b"<?xml")
+    ):
+        raise InputError(f"--junit names the file to write, and would replace {junit}. Write --junit check.xml.")
     paths, workers, results = paths or [_EXPERIMENTS], Options.of(workers=workers).workers, []
     for place in places(paths, out):
         results.append(result := check_report(place, workers))
@@ -71,11 +75,9 @@ def check(
         print(f"{status:6} {printable(result.name)} ({result.seconds:.1f} s)", file=sys.stderr)
     for folder in dict.fromkeys(reports_folder(experiments_at(path), out) for path in paths if path.is_dir()):
         results += check_folder(folder)
-    show_page(outcomes.outcome_page(results))
+    show_page(outcome_page(results))
     if junit:
-        with writing(junit):
-            junit.parent.mkdir(parents=True, exist_ok=True)
-            junit.write_bytes(outcomes.junit(results))
+        write_file(junit, junit_xml(results))
     if errors := [result.error for result in results if result.error]:
         raise InputError("\n".join(errors))
     if any(result.failed for result in results):
@@ -86,8 +88,6 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, or one without these files.")],
 ) -> None:
     """Start a balance project: experiments, a map, a roster, a model of your own and a notebook."""
-    from simkit.reports.starting import next_steps, start
-
     written = start(folder)
     print(printable("\n".join([*(f"Wrote {path}" for path in written), "", next_steps(folder)]), lines=True))
 

@@ -52,11 +52,11 @@ class Folded:
 
 @dataclass(frozen=True)
 class Link:
-    """To a file. A web page links to `page` instead, if there is one."""
+    """To a file. A web page links to `page` instead, if that names one, and leaves the link out if that is None."""
 
     text: str
     path: str
-    page: str = ""
+    page: str | None = ""
 
 
 @dataclass(frozen=True)

@@ -5,54 +5,95 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Literal
 
-from simkit.present.tables import Table, spelt
-from simkit.reports.answers import DIGITS
-from simkit.stats.estimate import FINEST_CHANCE
+from simkit.present.tables import Table
+from simkit.present.tidy import interval_columns
+from simkit.reports.computing import DIGITS
+from simkit.stats.differences import told_apart
+from simkit.stats.estimate import FINEST_CHANCE, Estimate
+from simkit.text import spelt
 
 _RELATIVE_NOISE = 2 * 10.0 ** (1 - DIGITS)  # noise can tip the last digit that a CSV keeps
 _DECIMAL = re.compile(r"(\d+\.\d+)")
 _ABSENT = "(absent)"
 _SELF_EVIDENT = ("measure", "statistic", "expectation", "curve", "reading")
 _EXCERPT = 48
+type Row = dict[str, str]
+type Cause = Literal["moved", "resampled", "added", "reshaped"]
 
 
 @dataclass(frozen=True)
 class Difference:
-    """`change` is how far a number moved."""
+    """`change` is how far a number moved. `cause` is the mildest that would explain it, had simkit itself changed."""
 
     where: str
     committed: str = ""
     now: str = ""
     change: float | None = None
+    cause: Cause = "moved"
 
 
-def moved_figures(committed: str, fresh: Table) -> list[Difference]:
-    """A line for each row of a CSV that differs, the largest move first."""
-    (old_head, *old_rows), (head, *rows) = (list(csv.reader(io.StringIO(t))) or [[]] for t in (committed, fresh.csv()))
+def moved_figures(committed: str, fresh: Table, among: int = 1) -> list[Difference]:
+    """A line for each row of a CSV that differs, the largest move first. `among` is as for `told_apart`."""
+    old_rows, new_rows = (csv.DictReader(io.StringIO(text), restval="") for text in (committed, fresh.csv()))
+    old_head, head = (list(rows.fieldnames or ()) for rows in (old_rows, new_rows))
+    found, shared = [], [name for name in head if name in old_head]
     if old_head != head:
-        return [Difference("columns", ",".join(old_head), ",".join(head))]
-    labels = range(head.index("mean") if "mean" in head else min(1, len(head)))
+        cause: Cause = "added" if set(old_head) <= set(head) else "reshaped"
+        found.append(Difference("columns", ",".join(old_head), ",".join(head), cause=cause))
+        if cause == "reshaped":
+            return found
+    labels = shared[: shared.index("mean") if "mean" in shared else 1]
     # Rows are matched by what they are about, so that one new row does not seem to move all that follow.
-    naming = [i for i in labels if not any(isinstance(row[i], float) for row in fresh.rows)]
-    old, new = (_by_name([(row + [""] * len(head))[: len(head)] for row in t if row], naming) for t in (old_rows, rows))
-    order = [*range(len(labels), len(head)), *labels]
-    found = []
+    figures = {name for row in fresh.records() for name in labels if isinstance(row[name], float)}
+    naming = [name for name in labels if name not in {*figures, "place"}]
+    old, new = _by_name(old_rows, naming), _by_name(new_rows, naming)
+    order = [*shared[len(labels) :], *labels]
     for key, row in (old | new).items():
-        label = ", ".join(row[i] if head[i] in _SELF_EVIDENT else f"{head[i]}={row[i]}" for i in labels if row[i])
-        if key not in old or key not in new:
-            found.append(Difference(label, "a row", _ABSENT) if key in old else Difference(label, _ABSENT, "a row"))
-        elif moved := [i for i in order if not _same_cell(old[key][i], row[i])]:
-            was, now, column = old[key][moved[0]], row[moved[0]], head[moved[0]]
+        label = ", ".join(row[name] if name in _SELF_EVIDENT else f"{name}={row[name]}" for name in labels if row[name])
+        if key not in old:
+            found.append(Difference(label, _ABSENT, "a row", cause="added"))
+        elif key not in new:
+            found.append(Difference(label, "a row", _ABSENT, cause="resampled" if _is_rare(row, among) else "reshaped"))
+        elif moved := [name for name in order if not _same_cell(old[key][name], row[name])]:
+            apart = _beyond_sampling(old[key], row, moved, among)
+            column = (apart or moved)[0]
+            was, now = old[key][column], row[column]
             change = _number(now) - _number(was)
             where = label if column == "mean" and label else f"{label} ({column})".strip()
-            found.append(Difference(where, was, now, None if math.isnan(change) else change))
+            cause = "moved" if apart else "resampled"
+            found.append(Difference(where, was, now, None if math.isnan(change) else change, cause))
     return sorted(found, key=_size, reverse=True)
+
+
+def _estimates(row: Row) -> dict[str, Estimate]:
+    """The row's figures that have an interval."""
+    columns = ((name, *interval_columns(name)) for name in row if name)
+    return {n: Estimate(*(_number(row[c]) for c in (n, low, high))) for n, low, high in columns if low in row}
+
+
+def _beyond_sampling(old: Row, new: Row, moved: list[str], among: int) -> list[str]:
+    """The columns that other trials cannot explain. Those with no interval, such as percentiles, go with the rest."""
+    was, now = _estimates(old), _estimates(new)
+    has_width = any(figure.high - figure.low > 2 * FINEST_CHANCE for figure in (*was.values(), *now.values()))
+    if not has_width and "simulate" not in (old.get("method"), new.get("method")):
+        return moved
+    return [name for name in moved if name in was and told_apart(was[name], now[name], among=among)]
+
+
+def _is_rare(row: Row, among: int) -> bool:
+    """Whether the row is of something that other trials may well not meet."""
+    seen = _estimates(row).get("mean")
+    return (
+        seen is not None
+        and seen.low < seen.high
+        and not told_apart(Estimate(0, 0, seen.high - seen), seen, among=among)
+    )
 
 
 def _size(difference: Difference) -> float:
@@ -62,11 +103,11 @@ def _size(difference: Difference) -> float:
     return abs(difference.change) / max(1, min(abs(float(difference.committed)), abs(float(difference.now))))
 
 
-def _by_name(rows: Sequence[list[str]], naming: Sequence[int]) -> dict[tuple[Any, ...], list[str]]:
+def _by_name(rows: Iterable[Row], naming: Sequence[str]) -> dict[tuple[Any, ...], Row]:
     seen: Counter[tuple[str, ...]] = Counter()
     named = {}
     for row in rows:
-        name = tuple(_DECIMAL.sub("", row[i]) for i in naming)
+        name = tuple(_DECIMAL.sub("", row[column]) for column in naming)
         seen[name] += 1
         named[(*name, seen[name])] = row
     return named
@@ -111,4 +152,4 @@ def changed_settings(committed: Mapping[str, Any], fresh: Mapping[str, Any], pat
             yield from changed_settings(old, new, f"{path}{key}.")
         elif spelt(old) != spelt(new):
             was, now = ("a table" if isinstance(value, dict) else spelt(value) for value in (old, new))
-            yield Difference(path + key, was, now)
+            yield Difference(path + key, was, now, cause="added" if _ABSENT in (old, new) else "moved")

@@ -1,22 +1,23 @@
-"""Where reports lie, and how they are replaced without harm to anything else."""
+"""Where reports lie, and what their recipes say of the files in them."""
 
 import json
+import ntpath
 import os
-import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from simkit.errors import InputError, unknown
-from simkit.files import read_text
+from simkit.files import fingerprint, portable, read_text
 
 RECIPE = "recipe.json"
 INDEX = "README.md"
+PAGE = "report.html"
+INDEX_PAGE = "reports.html"
 GENERATOR = "simkit report"
-_SCRATCH = ".simkit-"
+_RECIPE_KEYS = {"generator", "version", "format", "experiment", "fingerprint", "question", "answer", "model", "method"}
+_RECIPE_KEYS |= {"trials", "precision", "seed", "parameters", "rulings", "sections", "files"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Place:
 
     experiment: Path
     report: Path
+
+    @property
+    def way_back(self) -> str:
+        """From the report to the experiment."""
+        return portable(self.experiment, self.report)
 
 
 def reports_folder(experiments: Path, out: Path | None) -> Path:
@@ -47,9 +53,15 @@ def places(paths: Iterable[Path], out: Path | None = None) -> list[Place]:
     """The experiments that these files and folders hold, each once."""
     found: dict[str, Place] = {}
     for file in (file for path in paths for file in _experiments(experiments_at(path))):
-        if file.name.startswith(".") or file.stem.casefold() == INDEX.casefold():
+        first_word = file.name.partition(".")[0]
+        is_device = first_word.isalnum() and ntpath.isreserved(first_word)  # such as com1, on Windows
+        if not first_word or is_device or file.stem.casefold() in (INDEX.casefold(), INDEX_PAGE):
             raise InputError(f"{file}: a report cannot be called {file.stem!r}. Rename the experiment.")
         place = Place(file, reports_folder(file.parent, out) / file.stem)
+        if len({os.path.splitdrive(os.path.abspath(path))[0].casefold() for path in (file, place.report)}) > 1:
+            raise InputError(
+                f"{place.report} is on another drive than {file}, and could not link to it. Keep both on one."
+            )
         # Names that differ only in case are one folder on Windows and macOS.
         first = found.setdefault(os.path.abspath(place.report).casefold(), place)
         if not first.experiment.samefile(file):
@@ -93,50 +105,22 @@ def reports_in(folder: Path) -> dict[str, dict[str, Any]]:
     return {name: recipe for name in names if (recipe := recipe_in(folder / name))}
 
 
-def fingerprint(content: bytes) -> str:
-    """Git may check text out with Windows line endings, which is no edit."""
-    return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+def recipe_bytes(recipe: Mapping[str, Any]) -> bytes:
+    """With a seal, which shows whether it has been edited."""
+    return _json({**recipe, "seal": fingerprint(_json(recipe))})
 
 
-def claim(folder: Path) -> None:
-    """Refuse a folder that holds someone else's work."""
-    is_empty = folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir())
-    if os.path.lexists(folder) and not is_empty and not recipe_in(folder):
-        raise InputError(
-            f"{folder} is in the way: without a readable {RECIPE} it is not simkit's to replace. "
-            "Move or delete it, or rename the experiment."
-        )
+def _json(recipe: Mapping[str, Any]) -> bytes:
+    return f"{json.dumps(recipe, indent=1, ensure_ascii=False)}\n".encode(errors="backslashreplace")
 
 
-def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Swap in the whole report at once. Files that people added to the old one are kept."""
-    claim(folder)
-    ours = {RECIPE, *(recipe_in(folder) or {}).get("files", ())}
-    theirs = {path.name for path in folder.glob("*")} - ours
-    for name in theirs & files.keys():
-        raise InputError(f"{folder / name} was not written by simkit, and the report needs its name. Move it.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=_SCRATCH, dir=folder.parent) as scratch:
-        new, old = Path(scratch, "new"), Path(scratch, "old")
-        if folder.exists():
-            shutil.copytree(folder, new, symlinks=True, ignore=lambda at, _: ours if Path(at) == folder else ())
-        new.mkdir(exist_ok=True)
-        for name, content in files.items():
-            with (new / name).open("xb") as file:
-                file.write(content)
-        try:
-            if folder.exists():
-                folder.rename(old)
-            new.rename(folder)
-        except BaseException:
-            if old.exists() and not folder.exists():
-                old.rename(folder)
-            raise
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=_SCRATCH, dir=path.parent) as scratch:
-        new = Path(scratch, "new")
-        new.write_bytes(content)
-        new.replace(path)
+def edited_files(folder: Path) -> list[str]:
+    """The files of a report that are no longer as simkit wrote them."""
+    recipe = recipe_in(folder)
+    if recipe is None:
+        return []
+    listed = [path for path in sorted(folder.iterdir()) if path.name in recipe["files"] and path.is_file()]
+    edited = [path.name for path in listed if fingerprint(path.read_bytes()) != recipe["files"][path.name]]
+    seal = recipe.pop("seal", None)  # the first release wrote none
+    is_intact = seal == fingerprint(_json(recipe)) if seal else recipe.keys() <= _RECIPE_KEYS
+    return edited if is_intact else [*edited, RECIPE]

@@ -1,29 +1,27 @@
 """Everything that a report's figures follow from."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 from simkit.batch.options import Options
 from simkit.present.tables import json_ready
-from simkit.reports.answers import Answer
-from simkit.reports.experiment import FORMAT
+from simkit.reports.computing import Computed
 from simkit.reports.folders import GENERATOR, Place
+from simkit.reports.schema import FORMAT
 from simkit.reports.sections import Section
 from simkit.reports.setups import Setup
 
 
-def recipe_of(answer: Answer, place: Place, version: str) -> dict[str, Any]:
+def recipe_of(computed: Computed, place: Place, version: str) -> dict[str, Any]:
     """It holds no date and no path of this machine, so that it is the same wherever it is made."""
-    experiment = answer.experiment
+    experiment = computed.experiment
     recipe = {
         "generator": GENERATOR,
         "version": version,
         "format": FORMAT,
-        "experiment": Path(os.path.relpath(place.experiment, place.report)).as_posix(),
+        "experiment": place.way_back,
         "fingerprint": experiment.fingerprint,
         "question": experiment.question,
-        "answer": answer.verdict,
+        "answer": computed.verdict,
         **settings(experiment.setup),
         "sections": {section.name: _section(section, experiment.setup) for section in experiment.sections},
     }

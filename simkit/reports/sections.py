@@ -1,25 +1,22 @@
 """A section of an experiment: a view or analysis with its arguments."""
 
+import ntpath
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
-from simkit import views
-from simkit.analysis import ANALYSES, analysis
+from simkit import registry
 from simkit.batch.grid import grid_axes
 from simkit.errors import InputError, unknown
 from simkit.model import Model
 from simkit.present.finding import Finding
-from simkit.reports import keys
-from simkit.reports.setups import SETUP_KEYS, Setup, read_setup
-from simkit.reports.values import expanded, read_grid
+from simkit.reports.schema import ExperimentKeys, SectionKeys, within
+from simkit.reports.setups import Setup, read_setup
+from simkit.reports.values import dotted, expanded, read_grid
 
-_KEYS = ("view", "title", "about", "fixed", *SETUP_KEYS)
 _LONGEST_FILE_NAME = 48
-_TAKEN_FILE_NAMES = {"expectations", "con", "prn", "aux", "nul"}  # Windows keeps the last four for devices
 
 
 @dataclass(frozen=True)
@@ -34,29 +31,21 @@ class Section:
     setup: Setup
     name: str = ""
 
+    @property
+    def shows_one_trial(self) -> bool:
+        return "trial" in registry.arguments(registry.view(self.view))
+
     def run(self, **options: Any) -> Finding:
-        return _function(self.view)(self.setup.model, **self.arguments, **self.setup.options, **options)
+        return registry.view(self.view)(self.setup.model, **self.arguments, **self.setup.options, **options)
 
 
-def _function(name: str) -> Callable[..., Finding]:
-    if name in ANALYSES:
-        return analysis(name)
-    known = views.catalogue()
-    if name not in known:
-        raise unknown("view", name, [*known, *ANALYSES])
-    return known[name]
-
-
-def sweep_section(table: Mapping[str, Any], setup: Setup) -> Section:
+def sweep_section(keys: ExperimentKeys, setup: Setup) -> Section:
     """The section that the top of the file describes."""
-    written = keys.values(table, "sweep")
-    asked = {"measures": keys.texts(table, "measures"), "given": keys.text(table, "given")}
-    asked = {key: value for key, value in asked.items() if value}
+    written = keys.sweep
+    asked = {key: value for key, value in (("measures", keys.measures), ("given", keys.given)) if value}
     if not written:
         return Section("Outcome", "", "summary", asked, asked, setup, "outcome")
-    for name in written.keys() & setup.fixed.keys():
-        raise InputError(f"{name} stands under both [fixed] and [sweep]. Keep one.")
-    with keys.within("[sweep]"):
+    with within("[sweep]"):
         grid = read_grid(setup.model, written)
         grid_axes(setup.model, grid)
     known = setup.model.parameters()
@@ -65,24 +54,19 @@ def sweep_section(table: Mapping[str, Any], setup: Setup) -> Section:
     return Section(title, "", "overview", {"sweep": written} | asked, {"sweep": grid} | asked, setup, "sweep")
 
 
-def read_section(table: Mapping[str, Any], outer: Setup) -> Section:
-    view = keys.text(table, "view", example="rulings").casefold().replace("-", "_")
-    takes = views.arguments(_function(view))
-    keys.only(table, [*takes, *_KEYS], f"for {view}")
-    for name, required in takes.items():
-        if required and name not in table:
-            raise InputError(f"{view} needs {name}. Add it; help(sk.{_path(view)}) says what it is.")
-    setup = read_setup(table, keys.values(table, "fixed"), outer)
-    written = {key: value for key, value in table.items() if key not in _KEYS}
+def read_section(keys: SectionKeys, outer: Setup) -> Section:
+    view, written = registry.plain_name(keys.view), keys.model_extra or {}
+    takes = registry.arguments(registry.view(view))
+    for name in (name for name in written if name not in takes):
+        raise unknown("key", name, [*takes, *SectionKeys.model_fields], f"for {view}")
+    for name in (name for name, required in takes.items() if required and name not in written):
+        path = view if registry.analyses(view) else f"views.{view}"
+        raise InputError(f"{view} needs {name}. Add it; help(sk.{path}) says what it is.")
+    setup = read_setup(keys, keys.fixed, outer)
     arguments = {key: _argument(setup.model, value) for key, value in written.items()}
     if isinstance(written.get("sweep"), dict):
-        arguments["sweep"] = read_grid(setup.model, keys.values(table, "sweep"))
-    title = keys.text(table, "title") or view.replace("_", " ").capitalize()
-    return Section(title, keys.text(table, "about"), view, written, arguments, setup)
-
-
-def _path(view: str) -> str:
-    return view if view in ANALYSES else f"views.{view}"
+        arguments["sweep"] = read_grid(setup.model, dotted(written["sweep"]))
+    return Section(keys.title or view.replace("_", " ").capitalize(), keys.about, view, written, arguments, setup)
 
 
 def _argument(model: Model, value: Any) -> Any:
@@ -94,18 +78,19 @@ def _argument(model: Model, value: Any) -> Any:
     tables = {name for name, parameter in model.parameters().items() if parameter.kind == "table"}
     flat: dict[str, Any] = {}
     for name, item in value.items():
-        flat |= keys.dotted({name: item}) if name in tables else {name: item}
+        flat |= dotted({name: item}) if name in tables else {name: item}
     return {name: _argument(model, item) for name, item in flat.items()}
 
 
 def with_file_names(sections: list[Section]) -> list[Section]:
-    """Each with a name of its own, made of letters, digits and hyphens only."""
-    taken, named = set(_TAKEN_FILE_NAMES), []
+    """Each with a name of its own, made of letters, digits and hyphens, and not one that Windows keeps for a device."""
+    taken, named = {"expectations"}, []
     for section in sections:
         plain = unicodedata.normalize("NFKD", section.name or section.title).encode("ascii", "ignore").decode()
         words = re.findall("[a-z0-9]+", plain.lower().replace("'", "")) or section.view.split("_")
         stem = "-".join(words)[:_LONGEST_FILE_NAME].rstrip("-")
-        name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
+        names = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+        name = next(name for name in names if name not in taken and not ntpath.isreserved(name))
         taken.add(name)
         named.append(replace(section, name=name))
     return named

@@ -1,17 +1,12 @@
 """The model and run options of an experiment, or of one of its parts."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from simkit.batch.loading import load_model
-from simkit.batch.options import Options
 from simkit.model import Model
-from simkit.reports import keys
-
-OPTION_KEYS = ("method", "trials", "precision", "seed")
-SETUP_KEYS = ("model", *OPTION_KEYS)
+from simkit.reports.schema import SetupKeys
 
 
 @dataclass(frozen=True)
@@ -24,14 +19,13 @@ class Setup:
     model: Model
 
 
-def read_setup(table: Mapping[str, Any], fixed: dict[str, Any], outer: Setup | None = None) -> Setup:
+def read_setup(keys: SetupKeys, fixed: dict[str, Any], outer: Setup | None = None) -> Setup:
     """A part inherits the options of the `outer` experiment, and its fixed values unless it names its own model."""
-    checked = Options.of(**{key: table[key] for key in OPTION_KEYS if key in table})
-    options = (outer.options if outer else {}) | {key: getattr(checked, key) for key in OPTION_KEYS if key in table}
-    if outer and "model" not in table:
+    options = (outer.options if outer else {}) | keys.options
+    if outer and not keys.model:
         name, kind, fixed = outer.name, type(outer.model), outer.fixed | fixed
     else:
-        name = keys.text(table, "model", example="takeover")
+        name = str(keys.model)
         kind = load_model(name)
     return Setup(name, fixed, options, kind(**{key: _located(kind, key, value) for key, value in fixed.items()}))
 

@@ -1,11 +1,11 @@
 """A designer's first project, copied from `starter`."""
 
 import os
-import shlex
 from pathlib import Path
 
 from simkit.errors import InputError
-from simkit.reports.writing import writing
+from simkit.files import writing
+from simkit.text import command_line
 
 _STARTER = Path(__file__).with_name("starter")
 
@@ -28,5 +28,5 @@ def start(folder: Path) -> list[Path]:
 
 
 def next_steps(folder: Path) -> str:
-    commands = [f"cd {shlex.quote(str(folder))}", "simkit report experiments", "simkit check experiments"]
+    commands = [command_line(["cd", folder.as_posix()]), "simkit report experiments", "simkit check experiments"]
     return "\n  ".join(["Next:", *commands])

@@ -1,10 +1,22 @@
-"""Lists and ranges of values in an experiment."""
+"""Names, lists and ranges of values in an experiment."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from simkit.batch import spelling
+from simkit.errors import InputError
 from simkit.model import Model, Parameter
+
+
+def dotted(table: Mapping[str, Any]) -> dict[str, Any]:
+    """With nested tables spelt out as dotted names."""
+    flat: dict[str, Any] = {}
+    for name, value in table.items():
+        inner = {f"{name}.{k}": v for k, v in dotted(value).items()} if isinstance(value, dict) else {name: value}
+        for repeated in inner.keys() & flat.keys():
+            raise InputError(f"{repeated} is given twice. Give it once.")
+        flat |= inner
+    return flat
 
 
 def read_grid(model: Model, written: Mapping[str, Any]) -> dict[str, list[Any]]:

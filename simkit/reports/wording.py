@@ -10,36 +10,35 @@ from simkit.present.finding import Finding
 from simkit.present.page import Block, Entry, Folded, Heading, Link, Links, Page, Picture, Strong, folded
 from simkit.present.tables import Table
 from simkit.present.wording import setting_words
-from simkit.reports.answers import EXPECTATIONS_CSV, Answer
+from simkit.reports.computing import EXPECTATIONS_CSV, Computed
 from simkit.reports.expectations import Judgement
-from simkit.reports.folders import RECIPE
+from simkit.reports.folders import INDEX, INDEX_PAGE, PAGE, RECIPE
 from simkit.reports.sections import Section
 from simkit.reports.setups import Setup
 from simkit.text import spelt
 
-PAGE = "report.html"
 INDEX_MARK = "<!-- Written by simkit report, which replaces this file. -->"
 _MOST_ROWS_OPEN = 16
 _MOST_ROWS = 200
 _LETTERS_ACROSS = 200
 
 
-def report_page(answer: Answer, recipe: Mapping[str, Any]) -> Page:
+def report_page(computed: Computed, recipe: Mapping[str, Any]) -> Page:
     """The answer and its chart come first, the recipe last."""
-    experiment = answer.experiment
-    parts: list[Block] = [Heading(experiment.question, 1), Strong(answer.verdict)]
-    if any(judgement.status != "pass" for judgement in answer.judgements):
-        parts.append(f"{tally(answer.judgements)} See the table of expectations below.")
+    experiment = computed.experiment
+    parts: list[Block] = [Heading(experiment.question, 1), Strong(computed.verdict)]
+    if any(judgement.status != "pass" for judgement in computed.judgements):
+        parts.append(f"{tally(computed.judgements)} See the table of expectations below.")
     parts.append(experiment.about)
-    for index, (section, finding) in enumerate(answer.findings):
+    for index, (section, finding) in enumerate(computed.findings):
         parts += _section(section, finding, experiment.setup, leads=index == 0)
-    if judgements := answer.judgements:
+    if judgements := computed.judgements:
         rows = [(judgement.status, judgement.expected, judgement.found_words) for judgement in judgements]
         rows.sort(key=lambda row: row[0] == "pass")
         parts.append(Heading("Expectations"))
         parts.append(tally(judgements) if len(rows) > _MOST_ROWS_OPEN else "")
         parts += _figures(Table(["result", "expectation", "found"], rows), EXPECTATIONS_CSV)
-    return Page([*parts, *_recipe(answer, recipe)])
+    return Page([*parts, *_recipe(computed, recipe)])
 
 
 def tally(judgements: Sequence[Judgement]) -> str:
@@ -79,11 +78,11 @@ def _figures(table: Table, file: str) -> Iterator[Block]:
     yield Links([Link(file, file)])
 
 
-def _recipe(answer: Answer, recipe: Mapping[str, Any]) -> Iterator[Block]:
-    setup = answer.experiment.setup
+def _recipe(computed: Computed, recipe: Mapping[str, Any]) -> Iterator[Block]:
+    setup = computed.experiment.setup
     fixed = ", ".join(f"{name}={spelt(value)}" for name, value in setup.fixed.items())
     trials = f", {recipe['trials']:,} trials where simulated" if recipe["trials"] else ""
-    setups = [s.setup for s in answer.experiment.sections] + [e.setup for e in answer.experiment.expectations]
+    setups = [s.setup for s in computed.experiment.sections] + [e.setup for e in computed.experiment.expectations]
     exact = all(each.options.get("method") == "exact" for each in setups)
     intervals = "" if exact else " A simulated figure has its 95% interval in brackets."
     yield Heading("Recipe")
@@ -91,7 +90,7 @@ def _recipe(answer: Answer, recipe: Mapping[str, Any]) -> Iterator[Block]:
         f"{type(setup.model).__name__}{' with ' + fixed if fixed else ''}. Method {recipe['method']}{trials}, "
         f"seed {recipe['seed']}, simkit {recipe['version']}.{intervals}"
     )
-    first = answer.experiment.sections[0]
+    first = computed.experiment.sections[0]
     swept = first.written["sweep"] if first.name == "sweep" and first.setup is setup else {}
     if rulings := _settings(setup.model, recipe["rulings"], swept):
         yield "The answer rests on these readings of gaps in the rules, wherever a section does not vary them:"
@@ -99,9 +98,12 @@ def _recipe(answer: Answer, recipe: Mapping[str, Any]) -> Iterator[Block]:
     if parameters := _settings(setup.model, recipe["parameters"], swept):
         yield Folded("Every parameter", Table(["parameter", "value", "origin", "meaning"], parameters))
     yield ORIGINS
-    yield Links(
-        [Link("The experiment", recipe["experiment"]), Link(RECIPE, RECIPE), Link("This report as one HTML page", PAGE)]
-    )
+    links = [Link("The experiment", recipe["experiment"]), Link(RECIPE, RECIPE)]
+    links += [
+        Link("This report as one HTML page", PAGE, page=None),
+        Link("All reports", f"../{INDEX}", f"../{INDEX_PAGE}"),
+    ]
+    yield Links(links)
 
 
 def _settings(model: Model, values: Mapping[str, Any], swept: Mapping[str, Any]) -> list[tuple[Any, ...]]:
@@ -111,10 +113,19 @@ def _settings(model: Model, values: Mapping[str, Any], swept: Mapping[str, Any])
         meaning = parameter.help if name in swept else setting_words(parameter, model.setting(name))
         if isinstance(value, dict):
             value = ", ".join(f"{key}={spelt(item)}" for key, item in value.items()) or None
+        elif isinstance(value, list):
+            value = ", ".join(map(spelt, value)) or None  # with spaces, at which a narrow page can break it
         rows.append((name, "swept" if name in swept else value, parameter.origin, meaning))
     return rows
 
 
+def index_page(recipes: Mapping[str, Mapping[str, Any]]) -> Page:
+    entries = [
+        Entry(Link(recipe["question"], f"{name}/{INDEX}", f"{name}/{PAGE}"), recipe["answer"])
+        for name, recipe in recipes.items()
+    ]
+    return Page([Heading("Reports", 1), *entries])
+
+
 def index_text(recipes: Mapping[str, Mapping[str, Any]]) -> str:
-    entries = [Entry(Link(r["question"], f"{name}/README.md"), r["answer"]) for name, r in recipes.items()]
-    return f"{INDEX_MARK}\n\n{Page([Heading('Reports', 1), *entries]).markdown()}\n"
+    return f"{INDEX_MARK}\n\n{index_page(recipes).markdown()}\n"

@@ -96,6 +96,22 @@ def test_any_worker_count_agrees_and_a_store_is_not_consulted(project):
     project.simkit("check", "--store", "store", exits=2)
 
 
+def test_junit_replaces_only_its_own_file(reported):
+    before = reported.files()
+    assert "--junit check.xml" in reported.simkit("check", "--junit", "experiments/duel.toml", exits=2)
+    assert reported.files() == before
+    reported.write("<mine/>", "check.xml")
+    assert "kept" in reported.simkit("check", "--junit", "check.xml")
+    assert "kept" not in reported.simkit("check", "--junit", "check.xml")
+    assert reported.read("check.kept-1.xml") == "<mine/>"
+
+
+def test_an_expectation_that_the_sweep_breaks_fails(project):
+    throwing(project, f'{HEAD}sweep.need = [5, 6]\n[[expectations]]\nmeasure = "hit"\nat_least = 0.5')
+    project.simkit("report")
+    assert "hit at need=6 is at least 50%" in project.simkit("check", exits=1)
+
+
 def test_expectations_decide_the_exit_code_and_fill_the_junit_file(project):
     expect = '[[expectations]]\nmeasure = "hit"\n'
     throwing(project, f"{HEAD}{expect}at_least = 0.4\n{expect}at_least = 0.5\nmethod = 'simulate'\ntrials = 10\n")
@@ -127,6 +143,24 @@ def test_expectations_decide_the_exit_code_and_fill_the_junit_file(project):
 )
 def test_only_noise_is_forgiven(committed, fresh, moved):
     assert bool(moved_figures(f"lv,mean\n5,{committed}\n", Table(["lv", "mean"], [[5, fresh]]))) == moved
+
+
+@pytest.mark.parametrize(
+    ("committed", "fresh", "cause"),
+    [
+        ("5,0.5,0.49,0.51,7", [5, 0.51, 0.5, 0.52, 8], "resampled"),
+        ("5,0.5,0.49,0.51,7", [5, 0.505, 0.505, 0.505, 7], "resampled"),
+        ("5,0.5,0.49,0.51,7", [5, 0.53, 0.52, 0.54, 7], "moved"),
+        ("5,0.5,0.5,0.5,7", [5, 0.5001, 0.5001, 0.5001, 7], "moved"),
+        ("5,0.5,0.5,0.5,7", [5, 0.5, 0.5, 0.5, 8], "moved"),
+        ("5,0.5,0.5,0.5,7\n6,0.001,0.0002,0.0056,7", [5, 0.5, 0.5, 0.5, 7], "resampled"),
+        ("5,0.5,0.5,0.5,7\n6,0.5,0.49,0.51,7", [5, 0.5, 0.5, 0.5, 7], "reshaped"),
+    ],
+)
+def test_a_move_is_set_against_its_sampling_error(committed, fresh, cause):
+    columns = ["lv", "mean", "low", "high", "p50"]
+    (difference,) = moved_figures(f"{','.join(columns)}\n{committed}\n", Table(columns, [fresh]))
+    assert difference.cause == cause
 
 
 def test_a_sentence_may_only_tip_its_last_decimal():

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import simkit as sk
-from simkit.reports.answers import compute
+from simkit.reports.computing import compute
 from simkit.reports.experiment import read_experiment
 from tests.reports.samples import HEAD, SWEEP, THROW, throwing
 
@@ -15,6 +15,16 @@ EXPECT = HEAD + '[[expectations]]\nmeasure = "hit"\n'
     [
         ("", "question is missing"),
         ('question = "?"', "model is missing"),
+        ('question = " "', "question is missing"),
+        ('questoin = "?"', "Did you mean 'question'"),
+        ('question = "?"\n[fixed]\nmodel = "pool"', "top of the file"),
+        (HEAD + "measures = [3]", "measures needs text"),
+        (HEAD + "sections = 3", r"\[\[sections\]\]"),
+        (HEAD + "[sections]\ntitle = 'a'", "section 1: view is missing"),
+        (HEAD + "[fixed]\na.b = 1\n'a.b' = 2", "given twice"),
+        (EXPECT + "at_least = true", "needs a number"),
+        (EXPECT + "at_least = 0\nneed = 3", "expectation 1: Unknown key 'need'.*in at"),
+        (EXPECT + "between = [0.1, 0.2, 0.3]", "two numbers"),
         ("question = 3", "question needs text"),
         ("question = How often?", "not valid TOML"),
         ("format = 2\nfuture = true\n" + HEAD, "format 2.*Upgrade"),
@@ -129,6 +139,23 @@ def test_dotted_names_may_be_nested(project):
 def test_expectations(project, lines, statuses):
     (expectation,) = read_experiment(throwing(project, f"{HEAD}[[expectations]]\n{lines}")).expectations
     assert [judgement.status for judgement in expectation.judge()] == statuses
+
+
+@pytest.mark.parametrize(
+    ("lines", "chances"),
+    [
+        ("", [3 / 4, 5 / 6, 2 / 4, 4 / 6]),
+        ("at.need = 4", [1 / 4, 3 / 6]),
+        ("at = { need = 4, sides = 10 }", [0.7]),
+        ('model = "../throw.py"', [0.5]),
+    ],
+)
+def test_an_expectation_is_judged_at_every_swept_value_that_it_leaves_unset(project, lines, chances):
+    text = (
+        f'{HEAD}sweep = {{ need = "2..3", sides = [4, 6] }}\n[[expectations]]\nmeasure = "hit"\nat_least = 0\n{lines}'
+    )
+    (expectation,) = read_experiment(throwing(project, text)).expectations
+    assert [judgement.found for judgement in expectation.judge()] == pytest.approx(chances)
 
 
 def test_a_list_is_one_value_for_a_parameter_that_takes_a_list(project):

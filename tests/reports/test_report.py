@@ -1,16 +1,20 @@
 import csv
 import io
 import json
+import ntpath
+import os
 import re
+import shutil
 from html.parser import HTMLParser
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
 
 import simkit as sk
-from simkit.reports import writing
+from simkit.reports import folders, writing
 from tests.reports.samples import HEAD, SWEEP, throwing
 
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "$x$", "[bold]", "a|b"]
@@ -44,7 +48,9 @@ def test_a_report_leads_with_the_answer_and_holds_figures_chart_page_and_recipe(
     recipe = json.loads(project.read("reports/duel/recipe.json"))
     assert (recipe["parameters"]["sides"], recipe["rulings"]) == (6, {"ties": "hit"})
     assert (recipe["seed"], recipe["version"]) == (0, sk.__version__)
-    picture, *_ = Parsed(project.read("reports/duel/report.html")).addresses
+    picture, *links = Parsed(project.read("reports/duel/report.html")).addresses
+    assert links == ["sweep.csv", "../../experiments/duel.toml", "recipe.json", "../reports.html"]
+    assert Parsed(project.read("reports/reports.html")).addresses == ["duel/report.html"]
     assert "The throw hits" in ElementTree.fromstring(unquote(picture.removeprefix("data:image/svg+xml,"))).itertext()
     assert "[How often does it hit?](duel/README.md)" in project.read("reports/README.md")
     for link in re.findall(r"\]\((.+?)\)", project.read("reports/duel/README.md")):
@@ -84,7 +90,7 @@ def test_an_interrupted_or_failed_run_leaves_the_old_report_whole(project, monke
     )
     project.simkit("report", exits=130 if isinstance(failure, KeyboardInterrupt) else 2)
     assert project.files("reports") == before
-    assert sorted(path.name for path in Path("reports").iterdir()) == ["README.md", "duel"]
+    assert sorted(path.name for path in Path("reports").iterdir()) == ["README.md", "duel", "reports.html"]
 
 
 @pytest.mark.parametrize(
@@ -129,8 +135,86 @@ def test_no_name_in_a_file_leads_outside_the_report(project):
     project.edit("reports/duel/recipe.json", '"files": {', '"files": {"../../kept.csv": "",')
     project.simkit("report")
     assert project.read("kept.csv") == "mine" and Path("reports/duel/kept.csv").exists()
-    for name in ("...toml", "README.md.toml"):
+    for name in ("...toml", "README.md.toml", "con.toml", "COM1.x.toml"):
         assert "Rename" in project.simkit("report", str(project.write(SWEEP, f"experiments/{name}")), exits=2)
+
+
+@pytest.fixture
+def reported(project, monkeypatch):
+    monkeypatch.setattr(writing, "small_svg", lambda *_, **__: b"<svg/>")
+    throwing(project)
+    project.simkit("report")
+    return project
+
+
+@pytest.mark.parametrize("name", ["README.md", "reports.html", "duel/README.md", "duel/sweep.csv", "duel/recipe.json"])
+def test_an_edit_is_kept_under_another_name_and_that_is_said(reported, name):
+    path = Path("reports", name)
+    for number in (1, 2):
+        reported.edit(path, "hit", f"my word {number}")
+        edited, copy = path.read_bytes(), path.with_stem(f"{path.stem}.kept-{number}")
+        assert f"kept as {copy}" in " ".join(reported.simkit("report").split())
+        assert copy.read_bytes() == edited != path.read_bytes()
+    assert "kept" not in reported.simkit("report")
+    reported.simkit("check")
+
+
+def test_an_unedited_index_is_replaced_after_a_report_was_deleted(reported):
+    shutil.rmtree("reports/duel")
+    assert "kept" not in reported.simkit("report")
+
+
+def test_the_report_of_another_experiment_is_not_replaced_but_a_moved_ones_is(reported):
+    reported.write(SWEEP.replace("How often", "Why"), "drafts/duel.toml")
+    before = reported.files()
+    assert "report of experiments/duel.toml" in reported.simkit("report", "drafts", "--out", "reports", exits=2)
+    assert reported.files() == before
+    Path("experiments").rename("moved")
+    reported.simkit("report", "drafts", "--out", "reports", exits=2)
+    reported.simkit("report", "moved", "--out", "reports")
+
+
+@pytest.mark.parametrize("written_anew", [False, True])
+def test_notes_that_a_kill_left_in_the_hidden_folder_come_back(reported, written_anew):
+    shutil.copytree("reports/duel", "reports/.simkit-x/old")
+    reported.write("mine", "reports/.simkit-x/old/notes.md")
+    if not written_anew:
+        shutil.rmtree("reports/duel")
+    assert "Restored" in reported.simkit("report")
+    assert reported.read("reports/duel/notes.md") == "mine" and not Path("reports/.simkit-x").exists()
+
+
+def test_notes_outlive_a_failure_to_put_the_old_report_back(reported, monkeypatch):
+    reported.write("mine", "reports/duel/notes.md")
+    rename = Path.rename
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "rename", lambda path, to: rename(path, to if path.name == "duel" else "no/such/folder"))
+        reported.simkit("report", exits=2)
+    reported.simkit("report")
+    assert reported.read("reports/duel/notes.md") == "mine"
+
+
+def test_a_csv_that_is_open_in_a_spreadsheet_is_named_as_the_likely_cause(reported, monkeypatch):
+    def in_use(path, target):
+        raise PermissionError(13, "Access is denied")
+
+    before = reported.files()
+    monkeypatch.setattr(Path, "rename", in_use)
+    assert "spreadsheet" in reported.simkit("report", exits=2)
+    assert reported.files() == before
+
+
+def test_a_section_is_not_named_after_a_windows_device(reported):
+    reported.write(HEAD + "".join(f'[[sections]]\nview = "summary"\ntitle = "{t}"\n' for t in ("COM1", "con", "lpt9")))
+    reported.simkit("report")
+    assert not any(map(ntpath.isreserved, os.listdir("reports/duel")))
+
+
+def test_a_report_on_another_drive_is_refused(monkeypatch):
+    monkeypatch.setattr(folders, "os", SimpleNamespace(path=ntpath))
+    monkeypatch.setattr(folders, "_experiments", lambda path: [Path("C:/game/duel.toml")])
+    with pytest.raises(sk.InputError, match="another drive"):
+        folders.places([Path("game")], Path("D:/reports"))
 
 
 def test_where_reports_go(project):

@@ -1,12 +1,12 @@
 """Charts as small SVG files, since every version of a report stays in its repository."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from simkit.charts import image
-from simkit.present.finding import Finding
+from simkit.charts.output import image
 
 _SVG = "http://www.w3.org/2000/svg"
 _FONTS = "DejaVu Sans,Verdana,Arial,sans-serif"  # the chart is laid out for the first, and the second is as wide
@@ -15,11 +15,8 @@ _LENGTHS = ("d", "x", "y", "width", "height")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 
 
-def small_svg(finding: Finding) -> bytes:
-    from matplotlib import rc_context
-
-    with rc_context({"svg.fonttype": "none"}):  # letters as text, not as outlines
-        root = ElementTree.fromstring(image(finding.draw, "svg"))
+def small_svg(draw: Callable[[Any], Any]) -> bytes:
+    root = ElementTree.fromstring(image(draw, "svg"))
     root[:] = list(_shortened(root))
     root.attrib |= {"xmlns": _SVG, "font-family": _FONTS}
     root.tag, root.text = "svg", "\n"

@@ -6,9 +6,9 @@ from typing import Any
 
 from simkit.present.finding import Finding
 from simkit.present.tables import Table
-from simkit.reports import keys
 from simkit.reports.expectations import Judgement
 from simkit.reports.experiment import Experiment
+from simkit.reports.schema import within
 from simkit.reports.sections import Section
 
 EXPECTATIONS_CSV = "expectations.csv"
@@ -17,7 +17,7 @@ DIGITS = 9
 
 
 @dataclass(frozen=True)
-class Answer:
+class Computed:
     experiment: Experiment
     findings: list[tuple[Section, Finding]]
     judgements: list[Judgement]
@@ -39,14 +39,14 @@ def _rounded(cell: Any) -> Any:
     return float(f"{cell:.{DIGITS}g}") + 0.0 if isinstance(cell, float) else cell  # adding 0.0 turns -0.0 into 0.0
 
 
-def compute(experiment: Experiment, **options: Any) -> Answer:
+def compute(experiment: Experiment, **options: Any) -> Computed:
     """Run every section and expectation. The options are those that move no figure, such as `workers`."""
     findings, judgements = [], []
-    with keys.within(experiment.path), chdir(experiment.path.parent):
+    with within(experiment.path), chdir(experiment.path.parent):
         for section in experiment.sections:
-            with keys.within(f"section {section.title!r}"):
+            with within(f"section {section.title!r}"):
                 findings.append((section, section.run(**options)))
         for number, expectation in enumerate(experiment.expectations, 1):
-            with keys.within(f"expectation {number}"):
+            with within(f"expectation {number}"):
                 judgements += expectation.judge(**options)
-    return Answer(experiment, findings, judgements)
+    return Computed(experiment, findings, judgements)
