@@ -6,16 +6,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from simkit.batch.spread import (
-    Ending,
-    binned,
-    draw_chances,
-    draw_spread,
-    endings,
-    has_unfinished,
-    share_of,
-    spread_table,
-)
+from simkit.batch.bare_result import BareResult
+from simkit.batch.outcomes import Ending, endings, has_unfinished
+from simkit.batch.spread import binned, draw_chances, draw_spread, share_of, spread_table
 from simkit.errors import TooLarge
 from simkit.present import wording
 from simkit.present.page import Block, Page, Picture, Strong
@@ -26,8 +19,6 @@ from simkit.stats.estimate import Estimate, percent
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from simkit.batch.result import Result
-
 _SKETCH_ROWS, _SKETCH_WIDTH = 12, 22
 _MOST_IN_A_FAMILY = 6
 _FEW_MEASURES = 8
@@ -37,7 +28,7 @@ _MOST_CHANCES_DRAWN = 12
 class ResultDisplay:
     """The words, tables and chart for some measures or expressions of a result; by default the model's own."""
 
-    def __init__(self, result: Result, measures: Sequence[str] = ()) -> None:
+    def __init__(self, result: BareResult, measures: Sequence[str] = ()) -> None:
         self.result, self._chosen = result, list(dict.fromkeys(measures))
 
     @cached_property
@@ -237,7 +228,9 @@ class ResultDisplay:
             ]
             for label, *across in zip(bins, *shares, strict=True)
         ]
-        return Table([name, *(cell for head in [way.short for way in ways] or ["chance"] for cell in (head, ""))], rows)
+        return Table(
+            [name, *(cell for head in [way.condition for way in ways] or ["chance"] for cell in (head, ""))], rows
+        )
 
     def page(self) -> Page:
         result = self.result

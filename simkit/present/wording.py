@@ -7,7 +7,7 @@ from typing import Any
 
 from simkit.model import Measure, Model, Parameter
 from simkit.present.tables import Figure, Table
-from simkit.stats.estimate import FINEST_CHANCE, Estimate
+from simkit.stats.estimate import Estimate
 from simkit.text import spelt
 
 _OPENERS = {"the", "a", "an", "no", "nobody", "every", "all", "some", "one", "both", "neither", "at", "it", "there"}
@@ -81,10 +81,12 @@ def change_words(change: Estimate, of_chance: bool) -> Figure:
 
 def how_often(chance: Estimate) -> str:
     """Words that follow a sentence, such as "50.0% of the time"."""
-    if chance.low == 1:
+    if chance.certain:
         return "every time"
-    if chance.value in (0, 1) and 0 < chance.high - chance.low <= 2 * FINEST_CHANCE:
-        return "less than once in a billion" if chance.value == 0 else "practically every time"
+    if chance.negligible and chance == 0:
+        return "never, or too rarely to compute"
+    if chance.all_but_certain and chance == 1:
+        return "every time, as far as can be computed"
     figure, bracket, interval = str(chance).partition(" (")
     return f"{figure} of the time{bracket}{interval}"
 

@@ -35,7 +35,7 @@ _EXAMPLES = {
 }
 _MESSAGES = {
     "missing": _MISSING,
-    "string_too_short": _MISSING,
+    "string_pattern_mismatch": _MISSING,
     "string_type": "{key} needs text in quotes, not {value!r}.",
     "dict_type": "{key} needs a table of parameters, such as {key} = {{ lv = 20 }}, not {value!r}.",
     "model_type": "Start each of the {key} with a line that says [[{key}]].",
@@ -49,7 +49,7 @@ _MESSAGES = {
 _one_line = AfterValidator(lambda text: " ".join(text.split()))
 _one_or_many = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 type Text = Annotated[str, _one_line]
-type Name = Annotated[str, Field(min_length=1), _one_line]
+type Name = Annotated[str, Field(pattern=r"\S"), _one_line]
 type Values = Annotated[dict[str, Any], AfterValidator(dotted)]
 type Bound = Annotated[float, Field(gt=-1e300, lt=1e300)]
 
