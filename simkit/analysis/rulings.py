@@ -1,21 +1,24 @@
 """Which gaps in the text change an answer."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
+
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.analysis.common.effort import Effort
 from simkit.analysis.common.findings import WordedFinding, changes_in, frame, nothing_to_draw, widen
-from simkit.analysis.common.quantities import Quantity, beyond_noise, places, quantity, size, tied_with
+from simkit.analysis.common.quantities import Quantity, places_by_size, quantity, size, tied_with
 from simkit.analysis.common.variants import other_readings
-from simkit.batch.options import checked_model
+from simkit.batch.options import RunOptions, checked_model
 from simkit.batch.paired import Difference
 from simkit.model import Model
-from simkit.present.tables import Table, spelt
+from simkit.present.tables import Table
 from simkit.present.wording import capital, listed
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.stats.differences import (
+    beyond_noise,
+)
+from simkit.text import spelt
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -36,7 +39,9 @@ class _Reading:
         return f"{self.ruling}={spelt(self.value)}"
 
 
-def rulings(model: Model, measure: str | None = None, *, given: str | None = None, **options: Any) -> Rulings:
+def rulings(
+    model: Model, measure: str | None = None, *, given: str | None = None, **options: Unpack[RunOptions]
+) -> Rulings:
     """Every other reading of every ruling, ranked by how far it moves a measure (the headline, if none is named).
 
     The table's `mean` is the change. Readings that cannot be told apart share a place. Takes `run`'s options.
@@ -53,14 +58,14 @@ def rulings(model: Model, measure: str | None = None, *, given: str | None = Non
     ]
     readings.sort(key=lambda reading: -size(reading.found.change))
     clear = [reading for reading in readings if _matters(reading.found, len(readings))]
-    ranked = list(zip(places([reading.found.change for reading in readings]), readings, strict=True))
+    ranked = list(zip(places_by_size([reading.found.change for reading in readings]), readings, strict=True))
 
     notes = _idle_notes(readings, clear)
     if refused := [f"{name}={spelt(value)}" for (name, value), got in zip(others, found, strict=True) if not got]:
         notes.append(f"{listed(refused)} cannot be played with these settings.")
     table = frame([_row(*pair) for pair in ranked], ["place", "ruling", "reading"])
     rows = [
-        (place, str(reading), str(reading.found.variant), about.change(reading.found.change), reading.meaning)
+        (place, str(reading), reading.found.variant, about.change(reading.found.change), reading.meaning)
         for place, reading in ranked
     ]
 
@@ -85,7 +90,7 @@ def rulings(model: Model, measure: str | None = None, *, given: str | None = Non
 
 def _matters(found: Difference, among: int) -> bool:
     """A reading that leaves the figure without a value, or gives it one, matters too."""
-    return beyond_noise(found.change, among) or (size(found.base) < 0) != (size(found.variant) < 0)
+    return beyond_noise(found.change, among=among) or (size(found.base) < 0) != (size(found.variant) < 0)
 
 
 def _row(place: int, reading: _Reading) -> dict[str, Any]:

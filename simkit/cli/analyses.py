@@ -1,12 +1,13 @@
 """The commands that turn odds into decisions: tune, compare, rulings, sensitivity, audit and best-play."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 import typer
 
 import simkit as sk
 from simkit.batch import spelling
 from simkit.batch.loading import load_model
+from simkit.batch.options import RunOptions
 from simkit.cli.shared import (
     Format,
     FormatOption,
@@ -60,7 +61,7 @@ def tune(
     ] = None,
     form: FormatOption = Format.table,
     plot: PlotOption = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Find the values that come closest to a target: simkit tune claim lv=5..40 --target 60%"""
     chosen, ranges = _model_and_ranges(model, settings, vary)
@@ -86,7 +87,7 @@ def compare(
     given: GivenOption = None,
     form: FormatOption = Format.table,
     plot: PlotOption = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Play two rulebooks on the same dice: simkit compare takeover ties=none,defender, or --to ties=defender"""
     kind = load_model(model)
@@ -109,7 +110,7 @@ def rulings(
     given: GivenOption = None,
     form: FormatOption = Format.table,
     plot: PlotOption = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Rank the other readings of the text by how far they move an answer."""
     show(sk.rulings(one_model(model, settings), measure, given=given, **options), form, plot)
@@ -126,7 +127,7 @@ def sensitivity(
     given: GivenOption = None,
     form: FormatOption = Format.table,
     plot: PlotOption = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Show what one more of each number is worth. With ranges (lv=5..40 pool=4..8) it gives Sobol indices."""
     chosen, varied = _model_and_ranges(model, settings, vary)
@@ -144,7 +145,7 @@ def audit(
     most: Annotated[int, typer.Option(metavar="N", help="How many findings to list.")] = 8,
     form: FormatOption = Format.table,
     plot: PlotOption = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Scan the rules for foregone conclusions, cliffs, plateaus, idle parameters, reversals and stalemates."""
     chosen, ranges = _model_and_ranges(model, settings, vary)
@@ -160,7 +161,7 @@ def best_play(
     goal: Annotated[str | None, typer.Option(metavar="max|min", help="Whether more of the measure is better.")] = None,
     form: FormatOption = Format.table,
     plot: PlotOption = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Find the best way to spend or build. A list of values (pay=roll,levy) ranks those choices."""
     chosen, choices = _model_and_ranges(model, settings, choose)

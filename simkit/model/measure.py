@@ -17,6 +17,7 @@ class Measure:
     Besides the model's own fields, `s.turns` holds the turns played. For a yes/no measure `help` says what yes means
     and `otherwise` what no means. A `duration` is reported for each outcome of the model's first yes/no measure.
     A `censored` measure is the time of an event, or `NEVER`. `names` gives words for the values 0, 1, 2...
+    A `warning` is a yes/no measure whose yes is bad news, which verdicts and audits tell of whenever it is likely.
     """
 
     help: str
@@ -26,3 +27,4 @@ class Measure:
     duration: bool = False
     censored: bool = False
     names: tuple[str, ...] = ()
+    warning: bool = False

@@ -109,3 +109,19 @@ class Gamble(sk.Model):
 
     def measures(self):
         return {"won": sk.Measure("The bet is won")}
+
+
+class Pothole(sk.Model):
+    """An even chance, but for one value of `spot`. `shuffle` changes which faces win and nothing else."""
+
+    spot: int = sk.param(1, "38 always loses", 1, 50)
+    shuffle: int = sk.param(0, "Turns the die", 0, 9)
+
+    def start(self):
+        return {"won": False}
+
+    def turn(self, s, roll):
+        s.won = ((roll("bet", "1d10") + self.shuffle) % 10 < 5) & (self.spot != 38)
+
+    def measures(self):
+        return {"won": sk.Measure("The bet is won")}

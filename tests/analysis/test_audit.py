@@ -10,7 +10,7 @@ from simkit.analysis.audit.commands import command
 from simkit.analysis.common.effort import Effort
 from simkit.batch.options import Options
 from simkit.cli import main
-from tests.analysis.models import Leap, Orchard, Poisoner, Siege
+from tests.analysis.models import Leap, Orchard, Poisoner, Pothole, Siege
 
 
 @cache
@@ -130,10 +130,35 @@ def test_a_command_quotes_names_with_spaces(capsys):
     assert main([*shlex.split(line)[1:], "--format", "csv"]) == 0
     rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
     assert [row["factions.Spear Clan.strength"] for row in rows] == ["2", "3", "4", "6"]
-    assert "'factions.Skull Clan.strength=4'" in line
+    assert '"factions.Skull Clan.strength=4"' in line
 
 
 def test_a_model_that_cannot_be_typed_gets_a_line_of_python():
     model = sk.Takeover(lv=20, attacker_spread=lambda purse: purse.clout)
     found = sk.audit(model, parameters="months_held").findings[0]
     assert (eval(found.command, {"sk": sk, "model": model}).query("months_held >= 4")["mean"] == 0).all()
+
+
+def test_a_range_of_up_to_60_is_tried_in_full_however_costly(monkeypatch):
+    monkeypatch.setattr(Effort, "variants", 6)
+    assert list(finding(sk.audit(Pothole(), parameters="spot"), "foregone conclusion", "spot").marked) == [38]
+
+
+def test_it_claims_nothing_about_values_that_it_did_not_try():
+    found = sk.audit(Pothole(), parameters={"spot": range(1, 51, 7)})
+    assert "(at the 8 values tried)" in found.findings[0].sentence and "spot (8 from 1 to 50)" in str(found)
+    dead = finding(sk.audit(Leap(), parameters={"hat_size": [1, 5, 9]}), "no effect", "hat_size")
+    assert "from 1 to 9 (at the 3 values tried)" in dead.sentence
+
+
+def test_bad_news_is_told_as_set_and_where_it_begins():
+    assert "'doomed' as set" in sk.audit(sk.Lodge(dod=7), parameters={"dod": [7]}, trials=200).verdict
+    assert 7 in finding(sk.audit(sk.Lodge(), parameters={"dod": [0, 7]}, trials=200), "doomed", "dod").marked
+
+
+def test_a_command_names_files_from_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "pack.csv").write_text("name,attribute,skill\nAda,3,3\n")
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    line = command(sk.Claim(roster=tmp_path / "pack.csv"), {"lv": [5, 9]}, "claimed", Options(), False)
+    assert line == "simkit run claim roster=../pack.csv lv=5,9 --measure claimed"

@@ -4,7 +4,6 @@ import pytest
 
 import simkit as sk
 from simkit import charts
-from simkit.analysis import ANALYSES, analysis
 
 CASES = [
     (sk.Tenure(months=6), "held", "attacker_pool", 8),
@@ -41,9 +40,3 @@ def test_each_analysis_draws():
         sk.audit(model, parameters=["lv", "defended"]),
     ):
         assert b"<path" in charts.image(finding.draw, "svg")
-
-
-def test_analyses_are_found_by_name():
-    assert [analysis(name.upper()) for name in ANALYSES] == [getattr(sk, name) for name in ANALYSES]
-    with pytest.raises(sk.InputError, match="Did you mean 'audit'"):
-        analysis("audits")

@@ -1,7 +1,7 @@
 import pytest
 
 import simkit as sk
-from simkit.analysis.common.quantities import places
+from simkit.analysis.common.quantities import places_by_size
 from tests.analysis.models import Leap
 
 MODEL = sk.Takeover(lv=20, attacker_pool=8, months_held=1)
@@ -24,7 +24,7 @@ def test_sampling_names_no_idle_ruling():
 
 def test_changes_that_cannot_be_told_apart_share_a_place():
     changes = [sk.Estimate(value, value - 0.02, value + 0.02) for value in (0.3, -0.29, 0.1, 0.09)]
-    assert places(changes) == [1, 1, 3, 3]
+    assert places_by_size(changes) == [1, 1, 3, 3]
 
 
 def test_a_model_without_rulings_says_so():

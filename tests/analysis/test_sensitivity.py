@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import simkit as sk
-from tests.analysis.models import Leap
+from tests.analysis.models import Leap, Pothole
 from tests.support import assert_within_error
 
 
@@ -71,3 +71,11 @@ def test_sobol_leaves_out_refused_combinations():
 def test_bad_input_names_the_cause(arguments, words):
     with pytest.raises(sk.InputError, match=words):
         sk.sensitivity(sk.Claim(), **arguments)
+
+
+def test_sobol_indices_give_noise_no_credit():
+    sampled = {"method": "simulate", "trials": 2000, "samples": 64}
+    noise = sk.sensitivity(Pothole(), ranges={"shuffle": range(10), "spot": [1, 2]}, **sampled)
+    assert noise.total["shuffle"] == noise.first["shuffle"] == 0 and "more than noise" in noise.verdict
+    real = sk.sensitivity(Pothole(), ranges={"shuffle": range(10), "spot": [1, 38]}, **sampled)
+    assert real.total["shuffle"] == 0 and real.total["spot"].low > 0.4

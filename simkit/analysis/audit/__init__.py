@@ -1,10 +1,13 @@
 """Where a rulebook breaks: a short ranked list of findings, each with a command that shows it."""
 
+import math
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
+
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.analysis.audit.commands import as_typed, command
@@ -21,34 +24,34 @@ from simkit.analysis.audit.faults import (
 from simkit.analysis.audit.idleness import idle_parameters
 from simkit.analysis.audit.probes import crossovers, stalls, with_repairs
 from simkit.analysis.audit.scans import Survey
-from simkit.analysis.common import variants
+from simkit.analysis.common import variants as variants
 from simkit.analysis.common.effort import Effort
 from simkit.analysis.common.findings import WordedFinding, frame, method_note, nothing_to_draw
 from simkit.analysis.common.quantities import Quantity, named
 from simkit.analysis.common.variants import (
     is_number,
-    legal,
     names_of,
     parameter,
     scannable,
+    usual_range,
     usual_values,
     without_range,
 )
+from simkit.analysis.common.variants import legal as legal
 from simkit.batch.grid import grid_axes
-from simkit.batch.options import checked_model
+from simkit.batch.options import RunOptions, checked_model
 from simkit.batch.progress import Progress
 from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import Model, Parameter
 from simkit.present.tables import Table
 from simkit.present.wording import capital, listed
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.text import spelt
 
 MOST_VALUES = 500
 _MOST = Parameter(8, "It is how many findings to list", 1, 1000).declared("most", int)
-_FEWEST_PLANNED, _MOST_PLANNED = 4, 36
+_FEWEST_PLANNED, _MOST_PLANNED = 4, 61
+"""A range of up to `_MOST_PLANNED` whole numbers is always tried in full."""
 _REPEAT_DISCOUNT = 0.6
 """Each further finding of one kind counts this much less, so that the short list is varied."""
 _SECOND_MEASURE_DISCOUNT = 0.6
@@ -70,7 +73,7 @@ def audit(
     parameters: Sequence[str] | str | Mapping[str, Any] | None = None,
     *,
     most: int = 8,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Audit:
     """Scan each parameter for foregone conclusions, cliffs, plateaus, no effect, reversals and stalemates.
 
@@ -107,7 +110,7 @@ def audit(
     scanned = f"{len(grid)} {'parameter was' if len(grid) == 1 else 'parameters were'} scanned, one at a time."
     notes.append(f"{scanned} {method_note([survey.base.trials, *trials], checked)}")
     rows = [_row(place, fault) for place, fault in enumerate(findings, 1)]
-    shown = [(place, f.kind, f.where, f.about.label, str(f.figure)) for place, f in enumerate(findings, 1)]
+    shown = [(place, f.kind, f.where, f.about.label, f.figure) for place, f in enumerate(findings, 1)]
     return Audit(
         _verdict(model, findings, len(ranked), len(grid), len(names)),
         frame(rows, ["place", "kind", "parameter", "where", "finding", "command", "measure"]),
@@ -124,6 +127,9 @@ def _watched(model: Model, measures: Sequence[str] | str | None) -> list[Quantit
 
 
 def _not_scanned(survey: Survey, skipped: list[str], whole: bool) -> Iterator[str]:
+    if partly := [scan for scan in survey.scans.values() if scan.points and not scan.is_whole(scan.values)]:
+        spans = (f"{s.name} ({len(s.values)} from {spelt(s.values[0])} to {spelt(s.values[-1])})" for s in partly)
+        yield f"Tried at only some values, so a fault may lie between them: {listed(spans, 12)}."
     if skipped:
         yield f"Not scanned, to save time: {listed(skipped)}. Name them, or add parameters='all' (--vary all)."
     if whole and (rangeless := without_range(survey.model)):
@@ -142,13 +148,18 @@ def _grid(model: Model, names: list[str], parameters: Any, effort: Effort) -> di
             raise InputError(
                 f"{name} is not a number, a switch or a choice, so it has no range to scan. Try sk.compare."
             )
-        grid[name] = usual_values(known[name], now, planned) if given is None else grid_axes(model, {name: given})[name]
+        grid[name] = _usual(known[name], now, planned) if given is None else grid_axes(model, {name: given})[name]
         grid[name] = [value for value in grid[name] if is_number(value) or value in known[name].choices]
         if len(grid[name]) > MOST_VALUES:
             raise InputError(
                 f"An audit scans up to {MOST_VALUES} values of {name}, not {len(grid[name]):,}. Use a step."
             )
     return grid
+
+
+def _usual(declared: Parameter, now: Any, planned: int) -> list[Any]:
+    low, high = usual_range(declared, now) if declared.kind == "int" else (0, math.inf)
+    return usual_values(declared, now, _MOST_PLANNED if high - low < _MOST_PLANNED else planned)
 
 
 def _distinct(faults: list[Fault]) -> list[Fault]:
@@ -189,22 +200,8 @@ def _finished(survey: Survey, fault: Fault, effort: Effort) -> Fault:
     points = survey.scans[fault.parameter].points.values() if fault.parameter else [survey.base]
     by_turn = bool(fault.curves) and not fault.grid
     sampled = by_turn or any(figures.trials for figures in points)
-    grid = (
-        fault.grid
-        if sampled or len(fault.grid) > 1
-        else {name: _filled(survey.model, name, values) for name, values in fault.grid.items()}
-    )
-    line = command(survey.model, grid, None if by_turn else fault.about.asked.measure, survey.options, sampled)
+    line = command(survey.model, fault.grid, None if by_turn else fault.about.asked.measure, survey.options, sampled)
     return replace(fault, sentence=fault.sentence + also, command=line)
-
-
-def _filled(model: Model, name: str, values: list[Any]) -> list[Any]:
-    """Whole numbers without the gaps of the scan, where that is cheap and legal: a plain range is easier to read."""
-    if parameter(model, name).kind != "int" or values[-1] - values[0] > 2 * _MOST_PLANNED:
-        return values
-    whole = list(range(values[0], values[-1] + 1))
-    added = (legal(model, {name: value}) for value in whole if value not in values)
-    return whole if all(variant is not None and variants.fault(variant) is None for variant in added) else values
 
 
 def _numbered(place: int, fault: Fault) -> str:
@@ -225,7 +222,7 @@ def _row(place: int, fault: Fault) -> dict[str, Any]:
 def _verdict(model: Model, findings: list[Fault], count: int, scanned: int, wanted: int) -> str:
     name = type(model).__name__ + (f" ({scanned} of its {wanted} parameters)" if scanned < wanted else "")
     if not findings:
-        return f"The audit of {name} found nothing wrong {'over these ranges' if scanned else 'as it is set'}."
+        return f"The audit of {name} found nothing wrong {'at the values tried' if scanned else 'as it is set'}."
     leaders = listed(_in_brief(fault) for fault in findings[:_MOST_IN_VERDICT])
     among = ", led by" if count > min(_MOST_IN_VERDICT, len(findings)) else ":"
     return f"The audit of {name} has {count} {'finding' if count == 1 else 'findings'}{among} {leaders}."
@@ -233,8 +230,9 @@ def _verdict(model: Model, findings: list[Fault], count: int, scanned: int, want
 
 def _in_brief(fault: Fault) -> str:
     if fault.kind == NO_EFFECT:
-        return f"no effect from {fault.parameter}"
-    return f"a {fault.kind} {fault.where if fault.where == AS_SET else 'at ' + fault.where}"
+        return f"no effect from {fault.parameter} at the values tried"
+    kind = repr(fault.kind) if fault.kind == fault.about.name else f"a {fault.kind}"
+    return f"{kind} {fault.where if fault.where == AS_SET else 'at ' + fault.where}"
 
 
 def _draw(ax: Axes, model: Model, findings: list[Fault]) -> None:

@@ -1,18 +1,17 @@
 """The command that shows a finding again."""
 
-import os
-import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from simkit import registry
 from simkit.batch import spelling
 from simkit.batch.options import Options
 from simkit.errors import InputError
-from simkit.games import MODEL_NAMES
+from simkit.files import portable
 from simkit.model import Model
-from simkit.present.tables import spelt
+from simkit.text import command_line, spelt
 
 
 def command(
@@ -35,19 +34,18 @@ def command(
         return f"sk.{'sweep' if measure else 'narrate'}({', '.join(['model', *arguments])})"
     flags = ({"measure": measure} if measure else {}) | flags
     options_typed = [word for flag, value in flags.items() for word in (f"--{flag}", str(value))]
-    return shlex.join(["simkit", "run" if measure else "narrate", name, *words, *options_typed])
+    return command_line(["simkit", "run" if measure else "narrate", name, *words, *options_typed])
 
 
 def _name(kind: type[Model]) -> str | None:
-    if kind.__name__ in MODEL_NAMES and kind.__module__.startswith("simkit.games."):
+    if kind in registry.models(kind.__name__).values():
         return kind.__name__.lower()
     module = sys.modules.get(kind.__module__)
     file = getattr(module, "__file__", None)
     # Loading a script by its path would run the whole script again.
     if not file or kind.__module__ == "__main__" or getattr(module, kind.__name__, None) is not kind:
         return None
-    path = Path(file)
-    return f"{os.path.relpath(path) if path.is_relative_to(Path.cwd()) else path}:{kind.__name__}"
+    return f"{portable(file)}:{kind.__name__}"
 
 
 def _words(model: Model, grid: Mapping[str, Sequence[Any]]) -> list[str] | None:
@@ -58,8 +56,14 @@ def _words(model: Model, grid: Mapping[str, Sequence[Any]]) -> list[str] | None:
             return None
     except InputError:
         return None
-    kept = [word for name, word in zip(model.given(), fixed, strict=True) if name not in grid]
+    kept = [f"{name}={_typed(_located(model, name))}" for name in model.given() if name not in grid]
     return kept + [f"{name}={as_typed(values)}" for name, values in grid.items()]
+
+
+def _located(model: Model, name: str) -> Any:
+    """A setting, with a file's path as seen from the working folder, so that the command outlives a move."""
+    value = model.given()[name]
+    return portable(spelt(value)) if model.parameters()[name].is_file and Path(spelt(value)).is_file() else value
 
 
 def _typed(value: Any) -> str:

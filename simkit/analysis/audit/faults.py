@@ -7,17 +7,17 @@ from typing import Any
 
 from simkit.analysis.audit.scans import SETTLED, STEEP, Scan, Survey, gap, scale, settled
 from simkit.analysis.common.quantities import Quantity
-from simkit.batch.paired import Asked
+from simkit.batch.figures import Asked
 from simkit.model import UNFINISHED
-from simkit.present.tables import spelt
 from simkit.present.wording import capital
 from simkit.stats.estimate import Estimate, percent
+from simkit.text import spelt
 
 FOREGONE, CLIFF, PLATEAU, NO_EFFECT = "foregone conclusion", "cliff", "plateau", "no effect"
 REVERSAL, STALEMATE = "reversal", "stalemate"
 AS_SET = "as set"
 UNENDING = Quantity(Asked(UNFINISHED), UNFINISHED, "the share of unfinished games", True)
-_MANY_UNFINISHED = 0.01
+_MANY_UNFINISHED, _LIKELY = 0.01, 0.5
 _SUDDEN, _SUDDEN_IF_SAMPLED = 1e-6, 0.05
 """The step that parts a certainty made by a rule from a chance that merely fades away."""
 _STANDS_OUT = 3
@@ -59,16 +59,18 @@ def fault_in(
 
 
 def stretch_words(scan: Scan, values: Sequence[Any]) -> str:
-    first, last = (f"{scan.name}={spelt(value)}" for value in (values[0], values[-1]))
+    first = f"{scan.name}={spelt(values[0])}"
     if len(values) == 1 or not scan.ordered:
         return f"at {scan.name}={','.join(map(spelt, values))}"
-    if values[-1] == scan.values[-1]:
-        return f"from {first} on"
-    return f"up to {last}" if values[0] == scan.values[0] else f"from {first} to {spelt(values[-1])}"
+    if values[-1] == scan.values[-1] and scan.is_whole(values):
+        return f"from {first} on (tried up to {spelt(values[-1])})"
+    return f"from {first} to {spelt(values[-1])}{scan.gaps_in(values)}"
 
 
 def faults_of(survey: Survey, scan: Scan) -> Iterator[Fault]:
     yield from _unending(survey, scan)
+    for index, about in survey.warnings.items():
+        yield from _warnings(scan, index, about)
     for index, about in enumerate(survey.watched):
         if about.is_chance:
             yield from _foregone(scan, index, about)
@@ -99,7 +101,9 @@ def _foregone(scan: Scan, index: int, about: Quantity) -> Iterator[Fault]:
             worst = min(chances[value].low for value in run) if end else max(chances[value].high for value in run)
             bound = min(worst, 1 - SETTLED) if end else max(worst, SETTLED)
             level = f"{'over' if end else 'under'} {percent(bound)}"
-            outward = (value for value in values if value not in run and gap(chances[run[0]], chances[value]))
+            outward = (
+                value for value in values if value not in run and gap(chances[run[0]], chances[value], scan.among)
+            )
             beside = min(outward, key=lambda value: abs(values.index(value) - values.index(beside)), default=beside)
         nearby = f"at {scan.name}={spelt(beside)} it is {chances[beside]}"
         sentence = capital(f"{stretch_words(scan, run)}, {about.words} is {level}; {nearby}.")
@@ -119,7 +123,7 @@ def _cliffs(scan: Scan, index: int, about: Quantity) -> Iterator[Fault]:
     figures, pairs = scan.along(index), list(pairwise(scan.values))
     slopes = [abs(b - a) / (high - low) for (low, high), (a, b) in zip(pairs, pairwise(figures), strict=True)]
     for place, ((low, high), (before, after)) in enumerate(zip(pairs, pairwise(figures), strict=True)):
-        height = abs(gap(before, after)) / scale(about, figures)
+        height = abs(gap(before, after, scan.among)) / scale(about, figures)
         around = slopes[max(0, place - 1) : place] + slopes[place + 1 : place + 2]
         if height < STEEP or not around or not slopes[place] >= _STANDS_OUT * max(around):
             continue
@@ -137,11 +141,12 @@ def _cliffs(scan: Scan, index: int, about: Quantity) -> Iterator[Fault]:
 def _reversals(scan: Scan, index: int, about: Quantity) -> Iterator[Fault]:
     """The sharpest peak or trough."""
     figures, values = scan.along(index), scan.values
+    rises = [[gap(before, after, scan.among) for before in figures] for after in figures]
     turns = []
     for middle in range(1, len(values) - 1):
         for sign in (1, -1):
-            up, start = max((sign * gap(figures[at], figures[middle]), at) for at in range(middle))
-            down, stop = max((sign * gap(figures[at], figures[middle]), -at) for at in range(middle + 1, len(values)))
+            up, start = max((sign * rises[middle][at], at) for at in range(middle))
+            down, stop = max((sign * rises[middle][at], -at) for at in range(middle + 1, len(values)))
             turns.append((round(min(up, down) / scale(about, figures), 9), -middle, start, -stop, sign))
     if not turns or max(turns)[0] < _LEAST_REVERSAL:
         return
@@ -166,7 +171,7 @@ def _plateaus(survey: Survey, scan: Scan) -> Iterator[Fault]:
     others = f"; {len(flats) - 1} more such {'stretches lie' if len(flats) > 2 else 'stretch lies'} in its range"
     sentence = (
         f"{capital(scan.parameter.label)} {spelt(flat[0])} to {spelt(flat[-1])} are the same "
-        f"{type(survey.model).__name__.lower()}: no measure changes{others if len(flats) > 1 else ''}."
+        f"{type(survey.model).__name__.lower()}: no measure changes{scan.gaps_in(flat)}{others * (len(flats) > 1)}."
     )
     inside = flat[0] != scan.values[0] and flat[-1] != scan.values[-1]  # at an end it is more often a mere cap
     weight = 0.25 + 0.1 * (scan.now in flat) + 0.15 * inside + 0.05 * min(3, len(flats) - 1)
@@ -188,9 +193,21 @@ def _unending(survey: Survey, scan: Scan) -> Iterator[Fault]:
             yield fault_in(scan, -1, UNENDING, STALEMATE, run, sentence, 0.7 + 0.25 * worst)
 
 
+def _warnings(scan: Scan, index: int, about: Quantity) -> Iterator[Fault]:
+    """A finding whose kind is the measure's own name."""
+    for _, run in scan.runs(lambda figures: figures.values[index].low >= _LIKELY):
+        if len(run) < len(scan.values):
+            least = min(scan.points[value].values[index] for value in run)
+            sentence = capital(f"{stretch_words(scan, run)}, {about.words} is {'at best ' * (len(run) > 1)}{least}.")
+            yield fault_in(scan, index, about, about.name, run, sentence, 0.7 + 0.25 * least)
+
+
 def faults_as_set(survey: Survey) -> Iterator[Fault]:
     """What is wrong with the settings as they stand."""
     model, base = survey.model, survey.base
+    for index, about in survey.warnings.items():
+        if (figure := base.values[index]).low >= _LIKELY:
+            yield Fault(about.name, "", AS_SET, f"As set, {about.words} is {figure}.", about, figure, 1.1, {}, {})
     for about, figure in zip(survey.watched, base.values, strict=False):
         if about.is_chance and settled(figure):
             sentence = f"As set, {about.words} is {figure}."

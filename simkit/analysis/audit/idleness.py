@@ -20,8 +20,8 @@ from simkit.analysis.common.variants import (
     without_range,
 )
 from simkit.model import Model
-from simkit.present.tables import spelt
 from simkit.present.wording import listed, typed
+from simkit.text import spelt
 
 _FEWEST_OTHER_SETTINGS, _USUAL_SETTINGS, _MOST_SETTINGS = 4, 32, 128
 _SPARE_PER_SETTING = 30
@@ -85,7 +85,11 @@ def _is_unset(model: Model, name: str) -> bool:
 
 def _no_effect(survey: Survey, scan: Scan, tried: int, among: int, unset: bool) -> Fault:
     span = f"from {spelt(scan.values[0])} to {spelt(scan.values[-1])}"
-    sentence = f"{scan.name} changes no measure {span}, here or at {tried} other settings of the rest."
+    sampled = " in any trial played" * any(figures.trials for figures in scan.points.values())
+    sentence = (
+        f"{scan.name} changes no measure{sampled} {span}{scan.gaps_in(scan.values)}. "
+        f"Nor does moving it to an end of that range at {tried} other settings of the rest."
+    )
     sentence += " It may need one of the parameters that were not scanned." if unset else ""
     weight = (0.3 if unset else 0.5) * min(1, tried / _USUAL_SETTINGS) / min(among, _MOST_TOLD_APART)
     twin = NO_EFFECT if among > _MOST_TOLD_APART else None

@@ -10,9 +10,9 @@ from simkit.analysis.common.effort import Effort
 from simkit.analysis.common.quantities import Quantity
 from simkit.analysis.common.variants import legal, other_readings
 from simkit.batch.result import result_of
-from simkit.present.tables import spelt
 from simkit.present.wording import listed
 from simkit.stats.estimate import Estimate
+from simkit.text import spelt
 
 _LEAST_EFFECT = 0.05
 _MOST_SWITCHES, _MOST_CROSSED = 3, 12
@@ -24,14 +24,14 @@ _MOST_LEVERS = 3
 def _movement(survey: Survey, scan: Scan) -> float:
     """How far the parameter moves any figure, as a share of that figure's scale."""
     lines = ((about, scan.along(index)) for index, about in enumerate(survey.abouts))
-    return max(gap(min(figures), max(figures)) / scale(about, figures) for about, figures in lines)
+    return max(gap(min(figures), max(figures), survey.among) / scale(about, figures) for about, figures in lines)
 
 
 def crossovers(survey: Survey, spare: int) -> Iterator[Fault]:
     """A switch that helps at the present settings and hurts elsewhere along some number, or the other way about."""
     about, base = survey.watched[0], survey.base.values[0]
     effects = {
-        (scan.name, value): gap(base, figure) / scale(about, [base, figure])
+        (scan.name, value): gap(base, figure, survey.among) / scale(about, [base, figure])
         for scan in survey.scans.values()
         if not scan.ordered
         for value, figure in zip(scan.values, scan.along(0), strict=True)
@@ -49,7 +49,11 @@ def crossovers(survey: Survey, spare: int) -> Iterator[Fault]:
             if found:
                 before, after = scan.points[at].values[0], found.values[0]
                 opposite.append(
-                    (gap(before, after) / scale(about, [before, after]) * (-1 if effect > 0 else 1), scan, at)
+                    (
+                        gap(before, after, survey.among) / scale(about, [before, after]) * (-1 if effect > 0 else 1),
+                        scan,
+                        at,
+                    )
                 )
         if opposite and (deepest := max(opposite, key=lambda entry: entry[0]))[0] >= _LEAST_EFFECT:
             depth, scan, at = deepest
@@ -99,7 +103,7 @@ def stalls(survey: Survey, effort: Effort) -> Iterator[Fault]:
 def _levelled(about: Quantity, curve: dict[Any, Estimate]) -> list[Any]:
     """The last places of the curve, if it has stopped moving there."""
     places, figures = list(curve), list(curve.values())
-    movement = max(abs(gap(figure, figures[-1])) for figure in figures)
+    movement = max(abs(gap(figure, figures[-1], len(figures))) for figure in figures)
     if movement < _LEAST_EFFECT * scale(about, figures):
         return []
     moving = [index for index, figure in enumerate(figures) if abs(figure - figures[-1]) > _STALL_LEFT * movement]
@@ -111,7 +115,10 @@ def _stall_words(survey: Survey, curve: dict[Any, Estimate], flat: list[Any], pl
     about, sign = survey.watched[0], 1 if curve[flat[-1]] > next(iter(curve.values())) else -1
     levers = []
     for scan in survey.scans.values():
-        reach = [(sign * gap(survey.base.values[0], figures.values[0]), at) for at, figures in scan.points.items()]
+        reach = [
+            (sign * gap(survey.base.values[0], figures.values[0], survey.among), at)
+            for at, figures in scan.points.items()
+        ]
         further, at = max(reach, key=lambda entry: round(entry[0], 9), default=(0, None))
         if scan.name != length and further > _LEAST_EFFECT * scale(about, list(curve.values())):
             levers.append((further, f"{scan.points[at].values[0]} with {scan.name}={spelt(at)}"))

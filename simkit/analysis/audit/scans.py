@@ -11,6 +11,7 @@ from simkit.analysis.common.quantities import Quantity, every_measure
 from simkit.analysis.common.variants import FLOAT_STEPS, is_ordered, legal, tidy
 from simkit.batch.options import Options
 from simkit.model import Model, Parameter
+from simkit.stats.differences import difference, pairs_among, sure_part
 from simkit.stats.estimate import Estimate
 
 SETTLED = 0.001
@@ -18,16 +19,18 @@ SETTLED = 0.001
 STEEP = 0.2
 """The share of a figure's scale that one step must cover to count as a cliff."""
 _ROUNDS_OF_BISECTION = 4
-_STRICTNESS = 1.3
-"""Intervals are widened by this, as an audit looks at hundreds of them."""
 
 
 @dataclass(eq=False)
 class Scan:
-    """The figures at each playable value of a parameter. The watched quantities come first in each."""
+    """The figures at each playable value of a parameter. The watched quantities come first in each.
+
+    `among` is how many comparisons the whole audit makes.
+    """
 
     parameter: Parameter
     now: Any
+    among: int
     points: dict[Any, Figures] = field(default_factory=dict)
     refused: set[Any] = field(default_factory=set)
 
@@ -42,6 +45,19 @@ class Scan:
     @property
     def values(self) -> list[Any]:
         return sorted(self.points) if self.ordered else list(self.points)
+
+    def is_whole(self, values: Sequence[Any]) -> bool:
+        """Whether every value from the first of these to the last was tried."""
+        low, high, tried = values[0], values[-1], self.points.keys() | self.refused
+        if self.parameter.kind == "int":
+            return sum(low <= value <= high for value in tried) > high - low
+        if self.parameter.kind == "float":
+            return low == high
+        return tried >= {value for value in self.parameter.choices if not self.ordered or low <= value <= high}
+
+    def gaps_in(self, values: Sequence[Any]) -> str:
+        """Words to follow a claim about a stretch, if it rests on only some of its values."""
+        return "" if self.is_whole(values) else f" (at the {len(values)} values tried)"
 
     def along(self, index: int) -> list[Estimate]:
         return [self.points[value].values[index] for value in self.values]
@@ -77,11 +93,10 @@ def same(one: Figures, other: Figures) -> bool:
     )
 
 
-def gap(before: Estimate, after: Estimate) -> float:
+def gap(before: Estimate, after: Estimate, among: int) -> float:
     """The part of a change that noise cannot explain, with its sign."""
-    noise = _STRICTNESS * math.hypot(before.high - before.low, after.high - after.low) / 2
-    change = after - before
-    return math.copysign(max(0, abs(change) - noise), change) if math.isfinite(change) else 0.0
+    change = difference(before, after)
+    return sure_part(change, among=among) if math.isfinite(change) else 0.0
 
 
 def scale(about: Quantity, figures: Sequence[float]) -> float:
@@ -99,6 +114,13 @@ class Survey:
         self.model, self.watched, self.options = model, watched, options
         self.abouts = [*watched, *every_measure(model)]
         self.base, self.scans = figures_for(model, self.abouts, options), dict[str, Scan]()
+        self.among = 1
+
+    @property
+    def warnings(self) -> dict[int, Quantity]:
+        """The measures whose yes is bad news, by their place among the figures."""
+        bad = [name for name, measure in self.model.measures().items() if measure.warning]
+        return {self.abouts.index(about): about for about in self.abouts if about.label in bad}
 
     def play(self, changes: Sequence[dict[str, Any]]) -> list[Figures | None]:
         return figures_of([legal(self.model, change) for change in changes], self.abouts, self.options)
@@ -106,7 +128,8 @@ class Survey:
     def scan(self, grid: dict[str, list[Any]], spare: int) -> None:
         """Play the grid's values one at a time, then up to `spare` more that close in on where something happens."""
         known = self.model.parameters()
-        self.scans = {name: Scan(known[name], self.model.setting(name)) for name in grid}
+        self.among = len(self.watched) * sum(pairs_among(len(values)) for values in grid.values())
+        self.scans = {name: Scan(known[name], self.model.setting(name), self.among) for name in grid}
         wanted = [(name, value) for name, values in grid.items() for value in values]
         for _ in range(1 + _ROUNDS_OF_BISECTION):
             new = [(name, value) for name, value in wanted if value != self.scans[name].now]
@@ -130,6 +153,6 @@ class Survey:
             figures = scan.along(index)
             for pair, (before, after) in zip(pairs, pairwise(figures), strict=True):
                 decided = about.is_chance and settled(before) != settled(after)
-                if decided or abs(gap(before, after)) >= STEEP * scale(about, figures):
+                if decided or abs(gap(before, after, self.among)) >= STEEP * scale(about, figures):
                     edges.append(pair)
         return [middle for pair in dict.fromkeys(edges) if (middle := scan.between(*pair)) is not None]

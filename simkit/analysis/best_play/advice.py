@@ -1,8 +1,8 @@
 """What `best_play` returns, and what its methods share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from simkit.analysis.common.figures import figures_of
 from simkit.analysis.common.findings import method_note, unfinished_notes
@@ -13,6 +13,8 @@ from simkit.errors import InputError
 from simkit.model import Model
 from simkit.present.finding import Finding
 from simkit.stats.estimate import Estimate
+
+Goal = Literal["max", "min"]
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -41,6 +43,11 @@ def scores(models: Sequence[Model], abouts: Sequence[Quantity], options: Options
     trials = [figures.trials for figures in found]
     notes = [method_note(trials, options), *unfinished_notes([figures.unfinished for figures in found])]
     return Scores([figures.values for figures in found], any(trials), notes)
+
+
+def refuse_plans(plans: Any) -> None:
+    if plans is not None and not (isinstance(plans, Sized) and not len(plans)):
+        raise InputError("plans are the ways to spend in a Claim or a Takeover, without choices. Leave them out here.")
 
 
 def distinct(names: list[str]) -> list[str]:

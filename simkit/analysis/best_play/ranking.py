@@ -10,13 +10,15 @@ from simkit import charts
 from simkit.analysis.best_play.advice import BestPlay, scores
 from simkit.analysis.common.effort import Effort
 from simkit.analysis.common.findings import frame
-from simkit.analysis.common.quantities import beyond_noise, quantity
+from simkit.analysis.common.quantities import quantity
 from simkit.analysis.common.variants import legal, names_of, parameter, usual_values
 from simkit.batch.grid import grid_axes
+from simkit.batch.options import RunOptions
 from simkit.batch.paired import differences
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.present.wording import listed, typed
+from simkit.stats.differences import beyond_noise, pairs_among
 
 MOST_CHOICES = 2000
 _MOST_DRAWN = 20
@@ -55,7 +57,7 @@ def _ways(model: Model, choices: Any) -> tuple[list[dict[str, Any]], list[str]]:
     return [way for way in ways if way not in forbidden], notes
 
 
-def ranked(model: Model, measure: str | None, choices: Any, goal: str, given: dict[str, Any]) -> BestPlay:
+def ranked(model: Model, measure: str | None, choices: Any, goal: str, given: RunOptions) -> BestPlay:
     about, (ways, notes) = quantity(model, measure), _ways(model, choices)
     models = [model.replace(way) for way in ways]
     options = Effort.of(*models).options(2 * len(models), given)  # each is played alone, then beside the leader
@@ -66,7 +68,10 @@ def ranked(model: Model, measure: str | None, choices: Any, goal: str, given: di
     order = np.argsort(np.round(values, 9) * (-1 if goal == "max" else 1), kind="stable").tolist()
     first, *rest = order
     gaps = differences(models[first], [models[index] for index in rest], about.asked.measure, options) if rest else []
-    level = [True, *(np.isfinite(gap.change) and not beyond_noise(gap.change, len(gaps)) for gap in gaps)]
+    level = [
+        True,
+        *(np.isfinite(gap.change) and not beyond_noise(gap.change, among=pairs_among(len(ways))) for gap in gaps),
+    ]
     rows = zip(order, level, strict=True)
     table = frame([{"play": typed(ways[at]), "best": bool(top), "mean": values[at]} for at, top in rows])
 

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from simkit.analysis.common.variants import fault
-from simkit.batch.options import DEFAULT_TRIALS, Options
+from simkit.batch.options import DEFAULT_TRIALS, Options, RunOptions
 from simkit.batch.tasks import CHEAP_WORK
 from simkit.engine.exact import solve_groups
 from simkit.engine.program import Program
@@ -55,7 +54,7 @@ class Effort:
         steps = max(4.0, float(np.mean(turns)) * len(program.phase_names))
         return cls(steps, program.row_bytes, at_limit, heavy, pilots)
 
-    def options(self, variants: int, given: dict[str, Any]) -> Options:
+    def options(self, variants: int, given: RunOptions) -> Options:
         """The user's options. What they left open is set so that this many variants take a few seconds."""
         options = Options.of(**given)
         if options.method == "auto" and self._too_slow_to_solve(variants):

@@ -2,23 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.analysis.common.quantities import Quantity
 from simkit.analysis.common.variants import for_playable, legal
+from simkit.batch.figures import Asked
 from simkit.batch.options import Options
-from simkit.batch.paired import Asked, Difference, all_differences
+from simkit.batch.paired import Difference, all_differences
 from simkit.charts.style import longest_y_label
 from simkit.model import UNFINISHED, Model
 from simkit.present.finding import Finding
 from simkit.present.tables import Table
 from simkit.stats.estimate import Estimate
 from simkit.views.common import cells
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -33,7 +33,6 @@ class WordedFinding(Finding):
 
 def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> pd.DataFrame:
     """A tidy table. An `Estimate` under `mean` adds `low` and `high`; under X, it adds X_low and X_high."""
-    import pandas as pd
 
     def spread(name: str, value: Any) -> Mapping[str, Any]:
         return cells(value, name) if isinstance(value, Estimate) else {name: value}

@@ -3,18 +3,19 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from simkit.batch.paired import Asked
+from simkit.batch.figures import Asked
+from simkit.batch.outcomes import outcomes
 from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
-from simkit.present.wording import listed
+from simkit.present.tables import Figure
+from simkit.present.wording import listed, subject
+from simkit.stats.differences import negated, places
 from simkit.stats.estimate import Estimate, number, percent
-from simkit.stats.histograms import Z
 from simkit.stats.question import Question
 
 _REACHED = "{} < 1e15"
@@ -59,15 +60,14 @@ class Quantity:
         words = percent if self.is_chance else number
         return f"from {'about ' * sampled}{words(start)} to {words(end)}"
 
-    def change(self, change: Estimate, signed: bool = True) -> str:
+    def change(self, change: Estimate, signed: bool = True) -> Figure:
         """A change with its interval. A chance changes by percentage points."""
         if math.isnan(change):
-            return number(change)
-        scale = (100 if self.is_chance else 1) * (1 if signed or change >= 0 else -1)
-        value, (low, high) = change.value * scale, sorted((change.low * scale, change.high * scale))
+            return Figure(number(change))
+        value, low, high = (end * (100 if self.is_chance else 1) for end in (change.value, change.low, change.high))
         width = high - low or 1.0
         shown = f"{'+' if signed and value > 0 else ''}{number(value, width)}{' points' if self.is_chance else ''}"
-        return shown if low == high else f"{shown} ({number(low, width)} to {number(high, width)})"
+        return Figure(shown if low == high else f"{shown} ({number(low, width)} to {number(high, width)})")
 
 
 def quantity(model: Model, measure: str | None, given: str | None = None, quantile: float | None = None) -> Quantity:
@@ -84,16 +84,13 @@ def quantity(model: Model, measure: str | None, given: str | None = None, quanti
         condition.holds(no_trials)
     declared, asked, name = measures.get(measure), Asked(measure, given), measure
     is_chance = quantile is None and question(no_trials).dtype == bool
-    first, _, rest = (declared.help if declared else "").rstrip(".").partition(" ")
     if quantile is not None:
         words = f"{'the median' if quantile == 0.5 else f'percentile {quantile * 100:g}'} of {measure}"
     elif declared and declared.censored and not given:
         asked, name, is_chance = Asked(_REACHED.format(measure)), f"{measure} reached", True
         words = f"the chance that {measure} is reached"
-    elif is_chance and first in ("The", "A", "An") and " " in rest and ":" not in rest:
-        words = f"the chance that {first.lower()} {rest}"
     else:
-        words = f"the {'chance' if is_chance else 'mean'} of {measure if declared and not is_chance else repr(measure)}"
+        words = subject(measure, measures, is_chance)
     reads = frozenset([*question.names, *(condition.names if condition else ())]) - {UNFINISHED}
     return Quantity(asked, name, words + (f" if {given}" if given else ""), is_chance, given or "", quantile, reads)
 
@@ -108,7 +105,8 @@ def every_measure(model: Model, names: Iterable[str] | None = None, by_outcome: 
     """A quantity for each measure, and for a censored one also its mean where reached. Durations may go by outcome."""
     measures = model.measures()
     names = list(measures if names is None else names)
-    outcome = next((name for name in yes_no_measures(model)[:1] if name in names), None) if by_outcome else None
+    sides = outcomes(model)
+    by_outcome = by_outcome and bool(sides) and sides[0] in names
     abouts = []
     for name in names:
         if measures[name].censored:
@@ -117,17 +115,11 @@ def every_measure(model: Model, names: Iterable[str] | None = None, by_outcome: 
                 quantity(model, name),
                 replace(if_reached, words=f"the mean of {name} if reached", when="reached"),
             ]
-        elif measures[name].duration and outcome:
-            abouts += [quantity(model, name, outcome), quantity(model, name, f"not {outcome}")]
+        elif measures[name].duration and by_outcome:
+            abouts += [quantity(model, name, side) for side in sides]
         else:
             abouts.append(quantity(model, name))
     return abouts
-
-
-def beyond_noise(change: Estimate, among: int = 1) -> bool:
-    """Whether a change is real, allowing for its being one of many looked at: some of those would pass by luck."""
-    strictness = NormalDist().inv_cdf(1 - 0.025 / max(1, among)) / Z
-    return abs(change) > strictness * (change.high - change.low) / 2
 
 
 def size(change: Estimate) -> float:
@@ -135,14 +127,9 @@ def size(change: Estimate) -> float:
     return abs(change) if math.isfinite(change) else -1.0
 
 
-def places(changes: Sequence[Estimate]) -> list[int]:
-    """Places by size for changes that are already in order. Those that cannot be told apart share a place."""
-    found: list[int] = []
-    for index, change in enumerate(changes):
-        leader = changes[found[-1] - 1] if found else change
-        noise = math.hypot(leader.high - leader.low, change.high - change.low) / 2
-        found.append(found[-1] if found and size(leader) - size(change) <= noise + 1e-9 else index + 1)
-    return found
+def places_by_size(changes: Sequence[Estimate]) -> list[int]:
+    """Places for changes that are in order of size, up or down."""
+    return places([negated(change) if change < 0 else change for change in changes])
 
 
 def tied_with(rivals: Sequence[str], trials: int) -> str:

@@ -3,24 +3,35 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
+
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.analysis.common.effort import Effort
 from simkit.analysis.common.findings import WordedFinding, frame, method_note, unfinished_notes
-from simkit.analysis.common.quantities import Quantity, beyond_noise, every_measure, named
+from simkit.analysis.common.quantities import Quantity, every_measure, named
 from simkit.analysis.compare.flipped_trial import Flip, flipped
-from simkit.batch.options import checked_model
-from simkit.batch.paired import Asked, Difference, all_differences
+from simkit.batch.figures import Asked
+from simkit.batch.options import RunOptions, checked_model
+from simkit.batch.paired import Difference, all_differences
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
 from simkit.present.tables import Table
 from simkit.present.wording import capital, listed, typed
+from simkit.present.wording import change_words as change_words
+from simkit.stats.differences import (
+    beyond_noise,
+    negated,
+)
+from simkit.stats.differences import difference as difference
+from simkit.stats.differences import pairs_among as pairs_among
+from simkit.stats.differences import places as places
+from simkit.stats.differences import sure_part as sure_part
+from simkit.stats.differences import told_apart as told_apart
+from simkit.stats.differences import widened as widened
 from simkit.stats.estimate import Estimate
 from simkit.stats.histograms import Z
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _POWER_Z = 0.8416  # four tables in five notice
 _MOST_PANELS, _MOST_ROWS = 6, 12
@@ -46,7 +57,7 @@ def compare(
     measures: Sequence[str] | str | None = None,
     *,
     given: str | None = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Comparison:
     """What changes from `model` to `other`: a model, or the parameters to change. Takes `run`'s options.
 
@@ -61,14 +72,15 @@ def compare(
     asked = [*(about.asked for about in abouts), squared, Asked(UNFINISHED)]
     *found, squares, unfinished = (row[0] for row in all_differences(model, [other], asked, checked))
     pairs = list(zip(abouts, found, strict=True))
-    moved = [pair for index, pair in enumerate(pairs) if beyond_noise(pair[1].change, len(pairs) if index else 1)]
+    moved = [pair for index, pair in enumerate(pairs) if beyond_noise(pair[1].change, among=len(pairs) if index else 1)]
+    clear = beyond_noise(found[0].change, among=1)  # the first measure was chosen beforehand
 
     plays, notes = math.inf, []
-    if found[0].clear:
+    if clear:
         plays, note = _plays(found[0], squares, lead.asked.given)
         notes.append(note)
     if others := [about.label for about, _ in moved if about is not lead]:
-        notes.append(f"{'It also changes' if found[0].clear else 'It does change'} {listed(others, 6)}.")
+        notes.append(f"{'It also changes' if clear else 'It does change'} {listed(others, 6)}.")
     notes += unfinished_notes([unfinished.base, unfinished.variant])
     notes += [f"After the change: {remark}" for remark in other.remarks() if remark not in model.remarks()]
     notes.append(method_note([found[0].trials], checked))
@@ -83,11 +95,11 @@ def compare(
     ]
     told_of = [pairs[0], *(pair for pair in moved if pair is not pairs[0])]
     listed_rows = pairs if measures or len(pairs) <= _MOST_ROWS else told_of
-    shown = [(about.label, str(d.base), str(d.variant), about.change(d.change)) for about, d in listed_rows]
+    shown = [(about.label, d.base, d.variant, about.change(d.change)) for about, d in listed_rows]
     if still := [pair[0].label for pair in pairs if pair not in listed_rows]:
         notes.insert(0, f"No clear change in {listed(still, 6)}.")
     return Comparison(
-        _verdict(_edit(model, other), lead, found[0]),
+        _verdict(_edit(model, other), lead, found[0], clear),
         frame(rows),
         lambda ax: _draw(ax, told_of[:_MOST_PANELS]),
         notes,
@@ -119,10 +131,10 @@ def _edit(model: Model, other: Model) -> str:
     return typed(edits) or "The second rulebook"
 
 
-def _verdict(edit: str, lead: Quantity, found: Difference) -> str:
-    if found.clear:
-        way = "raises" if found.change > 0 else "lowers"
-        by = lead.change(found.change, signed=False)
+def _verdict(edit: str, lead: Quantity, found: Difference, clear: bool) -> str:
+    if clear:
+        way, size = ("raises", found.change) if found.change > 0 else ("lowers", negated(found.change))
+        by = lead.change(size, signed=False)
         return f"{edit} {way} {lead.words} by {by}, {lead.span(found.base, found.variant, found.trials > 0)}."
     if math.isnan(found.change):
         return f"{capital(lead.words)} goes from {found.base} to {found.variant}, so its change has no size."

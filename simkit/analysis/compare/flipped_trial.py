@@ -10,8 +10,8 @@ from simkit.batch.paired import trial_values
 from simkit.engine.story import Event, Story, Turn
 from simkit.engine.watch import tell
 from simkit.model import UNFINISHED, Model
-from simkit.present.tables import spelt
 from simkit.stats.question import Question
+from simkit.text import spelt
 
 _FIRST_SPAN, _LONGEST_SPAN = 256, 1 << 16
 _TURNS_TOLD = 3

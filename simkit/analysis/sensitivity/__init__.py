@@ -1,34 +1,51 @@
-"""What one more of each number is worth, and what each member of a Cadre is."""
+"""What one more of each number is worth, and what each member of a roster is."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol, Self, Unpack, runtime_checkable
+
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.analysis.common.effort import Effort, is_heavy
 from simkit.analysis.common.findings import WordedFinding, changes_in, frame, widen
-from simkit.analysis.common.quantities import Quantity, beyond_noise, places, quantity, size, tied_with
+from simkit.analysis.common.quantities import Quantity, places_by_size, quantity, size, tied_with
 from simkit.analysis.common.variants import is_number, is_ordered, legal, names_of, parameter, stepped, tidy
 from simkit.analysis.sensitivity.sobol import Shares, shares
-from simkit.batch.options import checked_model
+from simkit.batch.options import RunOptions, checked_model
 from simkit.batch.paired import Difference
 from simkit.errors import InputError, unknown
-from simkit.games.territory import Cadre
 from simkit.model import Model, Parameter
-from simkit.present.tables import Table, spelt
+from simkit.present.tables import Table
 from simkit.present.wording import listed
+from simkit.stats.differences import (
+    beyond_noise,
+    negated,
+)
+from simkit.stats.differences import difference as difference
+from simkit.stats.differences import pairs_among as pairs_among
+from simkit.stats.differences import places as places
+from simkit.stats.differences import sure_part as sure_part
+from simkit.stats.differences import told_apart as told_apart
+from simkit.stats.differences import widened as widened
 from simkit.stats.estimate import Estimate
-from simkit.views.common import negated
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.text import spelt
 
 MORE, LESS, WITHOUT = "one more", "one less", "without the member"
 _MOST_BARS = 16
 _RATES_TOLD, _MOST_ROAMING = 3, 4
 _TRIALS_TO_CHOOSE = 2000
 _SOBOL = Parameter(False).declared("sobol", bool)
+
+
+@runtime_checkable
+class _Roster(Protocol):
+    """A parameter's value that is made of named members."""
+
+    members: Sequence[Any]
+
+    def without(self, name: str) -> Self: ...
 
 
 @dataclass(frozen=True)
@@ -64,7 +81,7 @@ def sensitivity(
     ranges: Mapping[str, Any] | None = None,
     sobol: bool = False,
     samples: int | None = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Sensitivity | Shares:
     """What one more and one less of each number does to a measure, and what each member of a roster adds.
 
@@ -81,7 +98,7 @@ def sensitivity(
             raise InputError("per= gives exchange rates for single steps, and Sobol indices have none. Leave one out.")
         if ranges or names:
             return shares(model, about, names or [], ranges or {}, samples, options)
-        rough: dict[str, Any] = {"trials": _TRIALS_TO_CHOOSE} | options
+        rough: RunOptions = {"trials": _TRIALS_TO_CHOOSE, **options}
         names = _weightiest(sensitivity(model, measure, given=given, **rough))[: _MOST_ROAMING - is_heavy(model)]
         spread = shares(model, about, names, {}, samples, options)
         spread.notes = [
@@ -116,13 +133,13 @@ def sensitivity(
 
 def _weightiest(found: Any) -> list[str]:
     """Those that move the figure, if there are enough to compare."""
-    moving = [name for name, change in found.worth.items() if beyond_noise(change)]
+    moving = [name for name, change in found.worth.items() if beyond_noise(change, among=len(found.worth))]
     return moving if len(moving) > 1 else list(found.worth)
 
 
 def _steps(model: Model, name: str, asked: bool) -> Iterator[_Step]:
     declared, now = model.parameters()[name], model.setting(name)
-    if isinstance(now, Cadre):
+    if isinstance(now, _Roster):
         for member in now.members if len(now.members) > 1 else ():
             who = f"{member.name} ({name})"
             yield _Step(who, WITHOUT, name, now.without(member.name), f"without {who}")
@@ -138,7 +155,7 @@ def _rate(worth: Mapping[str, Estimate], name: str, per: str) -> Estimate:
     for asked in (name, per):
         if asked not in worth:
             raise unknown("number", asked, worth, "among those that can take a step")
-    if not beyond_noise(unit := worth[per]):
+    if not beyond_noise(unit := worth[per], among=1):
         raise InputError(f"One more {per} has no clear effect here, so nothing can be priced in it. Choose another.")
     if name == per:
         return Estimate(1, 1, 1)
@@ -150,7 +167,7 @@ def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, no
     ranked = sorted(found, key=lambda step: -size(found[step].change))
     names = list(dict.fromkeys(step.name for step in ranked))
     steps = sorted(found, key=lambda step: names.index(step.name))
-    clear = [step for step in ranked if beyond_noise(found[step].change, len(found))]
+    clear = [step for step in ranked if beyond_noise(found[step].change, among=len(found))]
     # A number at its ceiling has no step up, so its last step stands in.
     worth = {step.name: negated(found[step].change) for step in steps if step.way == LESS}
     worth |= {step.name: found[step].change for step in steps if step.way == MORE}
@@ -168,8 +185,8 @@ def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, no
         if per and step.name == per and step.way == MORE:
             rows[-1]["rate"] = Estimate(1, 1, 1)
         if any(other.name == step.name for other in clear):
-            rate = [str(rows[-1]["rate"])] if per else []
-            shown.append((step.words, str(found[step].variant), about.change(change), *rate))
+            rate = [rows[-1]["rate"]] if per else []
+            shown.append((step.words, found[step].variant, about.change(change), *rate))
     table, active = frame(rows), list(dict.fromkeys(step.name for step in clear))
 
     def draw(ax: Axes) -> None:
@@ -183,7 +200,7 @@ def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, no
     if idle := [name for name in names if name not in active]:
         sampled = " that stands out from noise" if any(d.differing for s, d in found.items() if s.name in idle) else ""
         notes.insert(0, f"A single step has no effect{sampled} for {listed(idle, 12)}.")
-    told = [name for name in worth if name in active and beyond_noise(worth[name], len(found))]
+    told = [name for name in worth if name in active and beyond_noise(worth[name], among=len(found))]
     return Sensitivity(
         _verdict(about, found, clear),
         table,
@@ -205,7 +222,7 @@ def _verdict(about: Quantity, found: dict[_Step, Difference], clear: list[_Step]
         return f"No single step clearly moves {about.words}, which is {base}."
     top, changes = clear[0], [found[step].change for step in clear]
     move = f"{about.change(changes[0])}, {about.span(found[top].base, found[top].variant, found[top].trials > 0)}"
-    rivals = [step.words for step, place in zip(clear[1:], places(changes)[1:], strict=True) if place == 1]
+    rivals = [step.words for step, place in zip(clear[1:], places_by_size(changes)[1:], strict=True) if place == 1]
     tie = f"; {tied_with(rivals, found[top].trials)}" if rivals else ""
     return f"The step that most moves {about.words} is {top.words}: {move}{tie}."
 

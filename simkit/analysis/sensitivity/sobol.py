@@ -3,27 +3,27 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import log2, prod
-from typing import TYPE_CHECKING, Any
+from math import log2, prod, sqrt
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.analysis.common.effort import Effort
 from simkit.analysis.common.figures import figures_of
 from simkit.analysis.common.findings import WordedFinding, frame, method_note, unfinished_notes, widen
-from simkit.analysis.common.quantities import Quantity, places
+from simkit.analysis.common.quantities import Quantity
 from simkit.analysis.common.variants import legal, parameter, usual_range, usual_values
 from simkit.batch.grid import grid_axes
-from simkit.batch.options import Options
+from simkit.batch.options import Options, RunOptions
 from simkit.errors import InputError
 from simkit.model import Array, Model, Parameter
-from simkit.present.tables import Table, spelt
+from simkit.present.tables import Table
 from simkit.present.wording import listed
+from simkit.stats.differences import places, widened
 from simkit.stats.estimate import Estimate, percent
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.text import spelt
 
 MOST_PARAMETERS = 24
 _SAMPLES = Parameter(256, "", 16, 1 << 16).declared("samples", int)
@@ -50,7 +50,7 @@ def shares(
     names: Sequence[str],
     ranges: Mapping[str, Any],
     samples: int | None,
-    options: dict[str, Any],
+    options: RunOptions,
 ) -> Shares:
     """Every value of a range is equally likely. Parameters in `names` without a range take their usual one."""
     axes = _axes(model, names, ranges)
@@ -68,12 +68,17 @@ def shares(
     # Beside the error of so few samples, a heavy model's dice are a small matter.
     checked = effort.options(len(models) * (4 if effort.heavy else 1), options)
     found = figures_of(models, [about], checked)
-    values = np.array([np.nan if figures is None else figures.values[0].value for figures in found])[which]
+    estimates = [figures.values[0] if figures else Estimate(np.nan, np.nan, np.nan) for figures in found]
+    values, low, high = np.array([(figure.value, figure.low, figure.high) for figure in estimates]).T[:, which]
     if not np.isfinite(values).all():
         raise InputError(
             f"At some of these settings {about.words} has no value, or the rules cannot be played. Narrow the ranges."
         )
-    first, total = (dict(zip(axes, estimates, strict=True)) for estimates in _indices(values, seed))
+    blur = _blur(values, low, high)
+    first, total = (
+        dict(zip(axes, map(_allowing_for, indices, blur, strict=True), strict=True))
+        for indices in _indices(values, seed)
+    )
     order = sorted(axes, key=lambda name: -total[name])
     spans = {name: _span(values) for name, values in axes.items()}
     rows = [{"parameter": name, "range": spans[name], "alone": first[name], "mean": total[name]} for name in order]
@@ -98,7 +103,7 @@ def shares(
         *unfinished_notes([figures.unfinished for figures in played]),
     ]
     if any(trials):
-        notes.append(f"{method_note([max(trials)], checked)} They leave out the noise of those dice.")
+        notes.append(f"{method_note([max(trials)], checked)} The indices' intervals allow for those dice too.")
     shown = [(name, spans[name], _share(first[name]), _share(total[name])) for name in order]
     return Shares(
         _verdict(about, order, total),
@@ -173,6 +178,25 @@ def _indices(values: Array, seed: int) -> list[list[Estimate]]:
     return answers
 
 
+def _blur(values: Array, low: Array, high: Array) -> Array:
+    """For each parameter, how far the dice alone may have moved the root of its indices.
+
+    An index is a squared distance between figures, as a share of their variance, and noise adds at most its own length.
+    """
+    least, most = widened(values, low, high, among=len(values) - 2)
+    squared = np.where(low < high, (most - least) / 2, 0) ** 2
+    noise = ((squared[0] + squared[2:]) / 2 * (values[0] != values[2:])).mean(axis=1)
+    return np.sqrt(noise / (values[:2].var() or 1))
+
+
+def _allowing_for(index: Estimate, blur: float) -> Estimate:
+    """The index with the dice's share of doubt. What the dice could have made by themselves earns no credit."""
+    if not blur:
+        return index
+    low, high = max(0, sqrt(index.low) - blur) ** 2, min(1, (sqrt(index.high) + blur) ** 2)
+    return Estimate(index if sqrt(index) > blur else 0, low, high)
+
+
 def _span(values: list[Any]) -> str:
     return ",".join(map(spelt, values)) if len(values) <= 4 else f"{spelt(values[0])} to {spelt(values[-1])}"
 
@@ -187,10 +211,11 @@ def _share(index: Estimate) -> str:
 
 def _verdict(about: Quantity, order: list[str], total: dict[str, Estimate]) -> str:
     if not total[order[0]]:
-        return f"Over these ranges nothing moves {about.words}."
+        noise = " by more than noise. More trials may show an effect" * any(index.high for index in total.values())
+        return f"At the settings tried, nothing moves {about.words}{noise}."
     leaders = [name for name, place in zip(order, places([total[name] for name in order]), strict=True) if place == 1]
     idle = [name for name in order if total[name].high == 0]
-    rest = f"; {listed(idle)} {'has' if len(idle) == 1 else 'have'} none" if idle else ""
+    rest = f"; {listed(idle)} {'has' if len(idle) == 1 else 'have'} none at the settings tried" if idle else ""
     if len(leaders) > 1:
         return f"{listed(leaders)} have the largest parts in {about.words}, and cannot be told apart{rest}."
     return (

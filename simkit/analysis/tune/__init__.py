@@ -4,7 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
+
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.analysis.common.figures import Figures, figures_for
@@ -13,15 +15,13 @@ from simkit.analysis.common.variants import is_number, names_of, parameter, usua
 from simkit.analysis.tune.search import DIGITS, Candidate, Search, closeness
 from simkit.analysis.tune.targets import Target, targets_of
 from simkit.batch.grid import grid_axes
-from simkit.batch.options import checked_model
+from simkit.batch.options import RunOptions, checked_model
 from simkit.errors import InputError
 from simkit.model import Model
-from simkit.present.tables import Table, spelt
+from simkit.present.tables import Table
 from simkit.present.wording import capital, listed, typed
 from simkit.stats.estimate import Estimate
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.text import spelt
 
 _MOST_VALUES = 101
 _NEIGHBOURS = 2
@@ -55,7 +55,7 @@ def tune(
     given: str | None = None,
     targets: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     tolerance: float | str | None = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Tuning:
     """Try every value (by default the usual range) and choose the one closest to the target. Takes `run`'s options.
 

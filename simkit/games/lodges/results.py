@@ -55,7 +55,7 @@ def lodge_measures(lodge: Lodge) -> dict[str, Measure]:
     measures |= {tally: _months_to(rank, tally) for rank, tally in enumerate(RANK_TALLIES, 1)}
     measures |= {
         "doomed": Measure(
-            "The lodge is doomed: it falls, or ends below Legendary at a hopeless Threat", lodge.is_doomed
+            "The lodge is doomed: it falls, or ends below Legendary at a hopeless Threat", lodge.is_doomed, warning=True
         ),
         "stuck": Measure("The lodge ends with the XP for its next Rank, but Threat above 0", lodge.is_stuck),
         "stuck_months": Measure("Months in which the Threat gate allowed no XP", unit="months"),

@@ -4,6 +4,7 @@ from simkit.studies.lodges.builds import lodge_builds
 from simkit.studies.lodges.curves import lodge_gate, lodge_progress, lodge_ranks, months_to_ranks
 from simkit.studies.lodges.wall import lodge_recovery, lodge_wall, month_outcomes
 from simkit.studies.lodges.worth import help_or_advance, research_cost
+lazy from simkit.studies.lodges.best_build import best_build as best_play  # noqa: F401
 
 __all__ = [
     "help_or_advance",

@@ -2,25 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.analysis.best_play.advice import BestPlay, distinct, scores
+from simkit.analysis.best_play.ranking import ranked
 from simkit.analysis.common.findings import frame
 from simkit.analysis.common.quantities import every_measure
-from simkit.batch.options import Options
+from simkit.batch.options import Options, RunOptions
 from simkit.engine.program import Program
 from simkit.games.territory import Claim, Takeover
 from simkit.games.territory.plans import named
 from simkit.games.territory.words import amount, stake
 from simkit.present.tables import Table
 from simkit.stats.estimate import Estimate
-from simkit.studies.territory.induction import BestBids, Search, best_bids
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.studies.territory.induction import BestBids, Search, best_bids, keeps_rules
 
 _MOST_SPREADS = 8
 _LEAST_CHANCE_GAIN, _LEAST_DAYS_GAIN = 1e-3, 1e-2  # a smaller gain can be lost when the figures are rounded
@@ -38,15 +37,20 @@ class BestClaim(BestPlay):
         return Table(["plan", "claimed", "mean days if claimed", "mean days if not"], plans)
 
 
-def best_claim(model: Claim | Takeover, plans: Sequence[Any] | None, options: Options) -> BestClaim:
+def best_claim(model: Claim | Takeover, plans: Sequence[Any] | None, given: RunOptions) -> BestPlay:
     """For a Claim, or for a Takeover that nobody defends."""
     claim, parameter = (model, "spread") if isinstance(model, Claim) else (model.as_claim, "attacker_spread")
-    claim = type(claim)(**claim.settings())
+    claim, options = type(claim)(**claim.settings()), Options.of(**given)
     if plans is None:
         plans = np.linspace(claim.rolls_made + 1, claim.pool, _MOST_SPREADS).round().astype(int).tolist()
     rivals = list(dict.fromkeys([claim.spread, *(claim.replace(spread=plan).spread for plan in plans)]))
-    search = Search.finest(claim)
+    plain = Claim(**{name: getattr(claim, name) for name in Claim._declared})
+    # A search knows only a plain Claim's fields, and plays no rule of a Takeover's.
+    known = claim.start().keys() <= plain.start().keys() if isinstance(model, Claim) else keeps_rules(model, Takeover)
+    search = Search.finest(claim if known else plain)
     policy = best_bids(search, options.progress)
+    if not known:
+        return _among_plans(model, parameter, [*rivals, policy], given)
     abouts = every_measure(claim, ["claimed", "days"], by_outcome=True)
     found = scores([claim.replace(spread=plan) for plan in (policy, *rivals)], abouts, options)
     names = distinct([named(policy), f"{named(claim.spread)} (as set)", *map(named, rivals[1:])])
@@ -74,6 +78,17 @@ def best_claim(model: Claim | Takeover, plans: Sequence[Any] | None, options: Op
         settings={parameter: policy},
         policy=policy,
     )
+
+
+def _among_plans(model: Claim | Takeover, parameter: str, plans: list[Any], given: RunOptions) -> BestPlay:
+    found = ranked(model, None, {parameter: plans}, "max", given)
+    found.verdict += " That is the best of the plans tried, and another may do better."
+    found.notes = [
+        f"{type(model).__name__} has rules that the search for each position's best bid cannot follow. The plan called "
+        "'best play' is the best under the unchanged rules.",
+        *found.notes,
+    ]
+    return found
 
 
 def _has_choices(search: Search) -> bool:

@@ -1,9 +1,10 @@
 """The best bid in every position of a Claim, by backward induction. The Claim's own rule plays each bid."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from simkit.batch.progress import Progress
 from simkit.dice import pool
@@ -13,16 +14,14 @@ from simkit.engine.split import Budget, split
 from simkit.errors import InputError
 from simkit.games.territory import Claim, Purse
 from simkit.games.territory.plans import Plan
-from simkit.model import Array
+from simkit.model import Array, Model
 from simkit.model.state import arrays
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Work is counted in outcomes of one bid in one position, each about 50 ns.
 QUICK_WORK = 2e7
 MOST_WORK = 2e8
 _AT_ONCE = 200_000
+_HARMLESS = {"check", "derived", "describe", "positional", "remarks", "turn_name"}
 _TIE = 1e-10  # above the tails that dice leave out
 
 
@@ -54,8 +53,6 @@ class BestBids(Plan):
 
     def table(self) -> pd.DataFrame:
         """Every position with its bid."""
-        import pandas as pd
-
         rolls, needed, clout, coins, hastened = np.indices(self.kept.shape[1:]).reshape(5, -1)
         purse = Purse(self.clout[clout], self.coins[coins], rolls, needed + 1, 0, hastened > 0)
         position = {name: getattr(purse, name) for name in ("rolls", "needed", "clout", "coins", "hastened")}
@@ -119,6 +116,13 @@ class Search:
     def work(self) -> float:
         _, clout, coins, _ = self.shape
         return float(self.claim.pool * np.prod(self.shape, dtype=float) * (clout + 1) * (coins + 1) / 4 * self.outcomes)
+
+
+def keeps_rules(model: Model, base: type[Model]) -> bool:
+    """Whether the model overrides none of the rules of `base`."""
+    own = {name for parent in type(model).__mro__ if parent not in base.__mro__ for name in vars(parent)}
+    rules = {name for name in own if hasattr(base, name) and not name.startswith("_")} - model.parameters().keys()
+    return rules <= _HARMLESS
 
 
 def best_bids(search: Search, show_progress: bool) -> BestBids:

@@ -4,29 +4,27 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.analysis.best_play.advice import BestPlay, Scores, distinct, scores
 from simkit.analysis.common.effort import Effort
 from simkit.analysis.common.findings import frame
 from simkit.analysis.common.quantities import quantity
-from simkit.batch.options import Options
+from simkit.batch.options import Options, RunOptions
 from simkit.errors import TooLarge
 from simkit.games.territory import Takeover
 from simkit.games.territory.plans import named, read_plan
 from simkit.model import Array
-from simkit.present.page import readable
 from simkit.present.tables import Table
+from simkit.present.tidy import readable
 from simkit.stats.estimate import FINEST_CHANCE, Estimate, number, percent
 from simkit.studies.territory.matrix import equilibrium, exploitability
 from simkit.studies.territory.pairings import SIDES, has_choices, menus, paired, shares_of
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
 
 _FIGURES = ["mean", "low", "high"]
 
@@ -50,7 +48,7 @@ class Equilibrium(BestPlay):
         return readable(Table.of(shown), True)
 
 
-def best_takeover(model: Takeover, plans: Sequence[Any] | None, given: dict[str, Any]) -> Equilibrium:
+def best_takeover(model: Takeover, plans: Sequence[Any] | None, given: RunOptions) -> Equilibrium:
     offered = menus(model, plans)
     names = [distinct(list(map(named, own))) for own in offered]
     found = _payoffs(paired(model, offered), given)
@@ -94,7 +92,7 @@ def best_takeover(model: Takeover, plans: Sequence[Any] | None, given: dict[str,
     )
 
 
-def _payoffs(pairs: list[Takeover], given: dict[str, Any]) -> Scores:
+def _payoffs(pairs: list[Takeover], given: RunOptions) -> Scores:
     """Plans differ by less than dice can show, so an exact matrix is worth some waiting."""
     effort, taken, options = Effort.of(*pairs), [quantity(pairs[0], "taken")], Options.of(**given)
     if options.method == "auto" and effort.is_cheap_to_solve:
@@ -138,8 +136,6 @@ def _points(gap: float) -> str:
 
 
 def _responses(grids: Array, names: list[list[str]], shares: list[Array]) -> pd.DataFrame:
-    import pandas as pd
-
     rows = []
     for index, (side, sign, own_grids) in enumerate(
         zip(SIDES, (1, -1), (grids, grids.transpose(0, 2, 1)), strict=True)

@@ -10,7 +10,7 @@ from pytest import approx
 
 import simkit as sk
 from simkit.cli import main
-from simkit.studies.territory import induction
+from simkit.studies.territory import BestPlayedClaim, induction
 from tests.games.territory import oracles
 from tests.support import assert_within_error
 
@@ -153,7 +153,7 @@ def test_the_chart_has_a_bar_for_each_plan():
 
 def test_a_best_played_claim_plans_anew_for_each_setting_from_the_command_line(tmp_path, capsys):
     file = tmp_path / "careful.py"
-    file.write_text("from simkit.studies.territory.player import BestPlayedClaim\nclass Careful(BestPlayedClaim): pass\n")
+    file.write_text("from simkit.studies.territory import BestPlayedClaim\nclass Careful(BestPlayedClaim): pass\n")
     line = ["run", str(file), "lv=8,14", "clout=6", "failed_roll=abandon", "--measure", "claimed", "--format", "csv"]
     assert main(line) == 0
     shown = pd.read_csv(io.StringIO(capsys.readouterr().out))["mean"].tolist()
@@ -161,3 +161,24 @@ def test_a_best_played_claim_plans_anew_for_each_setting_from_the_command_line(t
     assert shown == pytest.approx([sk.solve(sk.best_play(claim).model).mean("claimed") for claim in plain])
     assert shown[1] > sk.solve(plain[1]).mean("claimed")
     assert main([*line, "spread=3"]) == 2
+
+
+class Patient(sk.Claim):
+    """Clout that is still held after the first roll earns a bonus in the last."""
+
+    def start(self):
+        return {**super().start(), "saved": 0}
+
+    def turn(self, s, roll):
+        s.successes = np.minimum(s.successes + s.saved * (s.made == self.pool - 1), self.lv)
+        super().turn(s, roll)
+        s.saved = np.where(s.made == 1, s.clout, s.saved)
+
+
+def test_a_house_rule_with_a_field_of_its_own_gets_the_best_of_the_plans_and_no_claim_to_more():
+    model, plans = Patient(12, 3, 6), [1, 3, "roll 2"]
+    best = sk.best_play(model, plans=plans)
+    assert outcome(best.model)[0] >= max(outcome(model.replace(spread=plan))[0] for plan in plans) - 1e-9
+    assert "another may do better" in best.verdict
+    with pytest.raises(sk.InputError, match="changes the rules"):
+        type("Both", (BestPlayedClaim, Patient), {})()

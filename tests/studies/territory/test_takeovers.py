@@ -42,7 +42,7 @@ def test_exploitability_adds_both_sides_gains():
 
 
 def test_the_matrix_agrees_with_plain_recursion():
-    best = sk.best_play(sk.Takeover(**RIVALS), plans=[1, 3, 5])
+    best = sk.best_play(sk.Takeover(**RIVALS, attacker_spread=3, defender_spread=3), plans=[1, 3, 5])
     expected = [
         oracles.takeover(**RIVALS, attacker_spread=a, defender_spread=d)[0] for a, d in product([1, 3, 5], repeat=2)
     ]
