@@ -42,7 +42,8 @@ class Board:
         strongest = max(rules.strength_cap, self.richest * self.has_neutral)
         self.monsters = Monsters(rules, strongest) if rules.combat == "monsters" else None
         self.bound = self._bound(strongest)
-        self.small = narrowest(self.bound)
+        self.as_written = not rules._house_rules()
+        self.small = narrowest(self.bound) if self.as_written else np.dtype(np.int64)
 
         self.faction = _column(range(self.neutral), np.int8)
         self.flag = _column(1 << np.arange(self.neutral + 1), narrowest(1 << self.neutral))

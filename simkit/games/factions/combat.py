@@ -11,7 +11,8 @@ from simkit.dice import Die, notation
 from simkit.errors import InputError
 from simkit.games.factions.lanes import masked
 from simkit.games.factions.values import MOST, dice_text
-from simkit.model import Array, Measure, Model, Roll, State, param, ruling
+from simkit.games.house_rules import BundledGame
+from simkit.model import Array, Measure, Roll, State, param, ruling
 
 
 @lru_cache(maxsize=64)
@@ -34,7 +35,7 @@ class Aftermath(NamedTuple):
     captured: Array
 
 
-class Combat(Model):
+class Combat(BundledGame):
     """What a lone Clash shares with those of a War."""
 
     combat_dice: str = param(

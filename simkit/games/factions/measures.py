@@ -37,12 +37,18 @@ def _first_rout(s: State) -> Array:
     return either(~some(s.strength == 0), NEVER, s.rounds_unrouted.astype(np.int16))
 
 
+def _rounds(board: Board, s: State) -> Array:
+    """A stalemate is not played out, unless a house rule might break it."""
+    played = s.turns.astype(np.int16)
+    return either(in_stalemate(board, s), board.rules.rounds, played) if board.as_written else played
+
+
 def war_measures(board: Board) -> dict[str, Measure]:
     measures = {
         "decided": Measure("One faction is left", lambda s: _left(s) == 1, otherwise="The war is undecided"),
         "rounds": Measure(
             "Rounds that the war lasts",
-            lambda s: either(in_stalemate(board, s), board.rules.rounds, s.turns.astype(np.int16)),
+            partial(_rounds, board),
             "rounds",
             duration=True,
         ),
@@ -57,8 +63,9 @@ def war_measures(board: Board) -> dict[str, Measure]:
     for kind, (words, read, unit) in by_faction.items():
         for faction, name in enumerate(board.names):
             measures[f"{kind}.{name}"] = Measure(words.format(name), partial(read, faction), unit)
+    never_again = "can never fight again" if board.as_written else "could never fight again without the house rules"
     measures |= {
-        "stalemate": Measure("The factions left can never fight again", partial(in_stalemate, board)),
+        "stalemate": Measure(f"The factions left {never_again}", partial(in_stalemate, board)),
         "flights": Measure("Times that a faction flees", unit="flights"),
         "first_rout": Measure("The round of the first rout", _first_rout, "rounds", censored=True),
         "routs": Measure("Factions routed", lambda s: counted(s.strength == 0), "factions"),

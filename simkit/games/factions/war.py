@@ -14,10 +14,11 @@ from simkit.games.factions.land import Splits, resurvey, surveyed, surveyed_with
 from simkit.games.factions.lanes import counted, masked, narrowest, some
 from simkit.games.factions.measures import war_measures
 from simkit.games.factions.settings import WarSettings
+from simkit.games.house_rules import PhasedGame
 from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally
 
 
-class War(WarSettings):
+class War(WarSettings, PhasedGame):
     """Factions on a map of nodes deal with their neighbours, round after round, until one is left.
 
     Each rolls once a round and reads the roll toward each neighbour, modified by their Bond. On Attack/Flee the
@@ -83,7 +84,7 @@ class War(WarSettings):
             values.append(known.get(board.names[other], self.default_bond))
         return np.array(values, board.small).reshape(2, -1)[: 1 + self.stances]
 
-    def phases(self) -> Sequence[Phase]:
+    def _steps(self) -> Sequence[Phase]:
         return self.talk, self.fight
 
     def talk(self, s: State, roll: Roll) -> None:
@@ -110,7 +111,7 @@ class War(WarSettings):
 
     def _frozen(self, s: State) -> Array:
         """A stalemate at full Strength. Its remaining rounds can change no measure, so they are not rolled."""
-        if self.board.trades:
+        if self.board.trades or not self.board.as_written:
             return np.zeros(s.strength.shape[-1], bool)
         stalemate = in_stalemate(self.board, s)
         return stalemate & ~some(s.strength < s.support) if self.recovery else stalemate
@@ -131,7 +132,7 @@ class War(WarSettings):
 
     def remarks(self) -> Sequence[str]:
         start = _one_trial(self.start())
-        if not in_stalemate(self.board, start)[0]:
+        if not (self.board.as_written and in_stalemate(self.board, start)[0]):
             return super().remarks()
         why = "all neighbours are firm friends, or equals who stand off (see the ruling equal)"
         if not bordering(self.board, start).any():

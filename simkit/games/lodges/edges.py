@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from simkit.errors import InputError
+from simkit.games.house_rules import BundledGame
 from simkit.games.lodges.names import RANKS, key, listed, one_of
-from simkit.model import Model, param
+from simkit.model import param
 
 Kind = Literal["plain", "research", "specialty", "arcane", "holy", "charisma", "spirit", "healing", "natural_healing"]
 """What a person's roll is for, as far as Edges care."""
@@ -89,7 +90,7 @@ def _bonus(default: int, words: str) -> Any:
     return param(default, words, 0, 20, usual=(0, default + 2), origin="text")
 
 
-class EdgeBonuses(Model):
+class EdgeBonuses(BundledGame):
     """The Edges that a lodge has, and what they add to a person's roll."""
 
     edges: tuple[str, ...] = param(

@@ -9,6 +9,7 @@ import numpy as np
 from simkit.dice import chance
 from simkit.dice.savage import trait
 from simkit.errors import InputError
+from simkit.games.house_rules import PhasedGame
 from simkit.games.lodges.advances import MOST_XP
 from simkit.games.lodges.choices import STYLES
 from simkit.games.lodges.edges import check_owned
@@ -24,6 +25,7 @@ from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally, para
 MOST_MONTHS = 12_000
 _MOST_TABULATED_WAYS = 5
 _MOST_FIGHT_WORK, _MONTHS_TO_MEET_MOST = 64, 8
+_AROUND_THE_ROLLS = {"start", "turn", "done", "turn_limit", "measures", "check", "derived"}
 _QUICK_TO_SOLVE, _TOO_LONG_TO_SOLVE = 3, 240
 
 
@@ -31,7 +33,7 @@ def _threat_param(words: str, label: str) -> Any:
     return param(5, words, 0, 1000, usual=(0, 15), origin="text", label=label)
 
 
-class Lodge(Outcomes):
+class Lodge(Outcomes, PhasedGame):
     """A lodge of monster hunters earns, researches and fights the Cabal, month by month.
 
     Good months lower the Cabal's Threat and earn XP, which buys advances. A Rank needs 20 XP and Threat 0, and brings
@@ -113,7 +115,7 @@ class Lodge(Outcomes):
         tallies = dict.fromkeys(MONTH_COUNTS, no_months) | dict.fromkeys(AMOUNTS, Tally())
         return fields | tallies | {"savings": Tally(self.treasury - purse)}
 
-    def phases(self) -> Sequence[Phase]:
+    def _steps(self) -> Sequence[Phase]:
         return (self.fight,) if self._month else (self.begin, self.earn, self.study, self.fight)
 
     def begin(self, s: State, roll: Roll) -> None:
@@ -222,14 +224,14 @@ class Lodge(Outcomes):
     @cached_property
     def _purse_size(self) -> int | None:
         all_is_read = self.expenses or self.wages or any(map(callable, (self.income_to, self.research_to, self.reward)))
-        return None if all_is_read else self._least_purse
+        return None if all_is_read or self._house_rules() - {"measures"} else self._least_purse
 
     @cached_property
     def _month(self) -> Month | None:
         """The month as one die, unless savings, projects or help would make such dice too costly."""
         uses = (self.income_to,) if isinstance(self.income_to, str) else self.income_to
         all_to_fight = self.research_to == "fighting" and not callable(uses) and "treasury" not in uses
-        as_written = type(self) is Lodge  # a subclass may have house-ruled a phase
+        as_written = self._house_rules() <= _AROUND_THE_ROLLS
         ways = self._least_purse * (1 + self.help_cap if self.fighting_helpers else 1)
         small = ways <= _MOST_TABULATED_WAYS and not self._fights_one_by_one()
         return month_of(self) if all_to_fight and as_written and small else None

@@ -227,4 +227,4 @@ def month_of(rules: MonthRules) -> Month:
 
 @lru_cache(maxsize=256)
 def _month(settings: tuple[tuple[str, Any], ...]) -> Month:
-    return Month(**dict(settings))
+    return Month().with_checked(dict(settings))

@@ -7,12 +7,13 @@ import numpy as np
 
 from simkit.dice import Die, family, pool
 from simkit.dice.chronicles import CHANCE_DIE, DRAMATIC_FAILURE
-from simkit.model import Measure, Model, Parameter, Roll, State, param
+from simkit.games.house_rules import BundledGame
+from simkit.model import Measure, Parameter, Roll, State, param
 
 MOST_DICE = 1000
 
 
-class PoolDice(Model):
+class PoolDice(BundledGame):
     """Settings that hold for every pool of a model: both sides', and their Clout dice."""
 
     stackable = True

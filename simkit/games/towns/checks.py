@@ -3,11 +3,12 @@
 from typing import Any
 
 from simkit.dice import notation
+from simkit.games.house_rules import BundledGame
 from simkit.games.towns.influence import dice_param
-from simkit.model import Model, param
+from simkit.model import param
 
 
-class Checks(Model):
+class Checks(BundledGame):
     in_town: bool = param(False, "The character is in a town of their own or an associate's", origin="text")
     town_bonus: int = param(10, "Added to a check made in such a town", 0, 100, usual=(0, 30), origin="text")
     sacrifice_dice: str = dice_param("1d5", "Influence that a sacrifice costs", least=0)

@@ -6,7 +6,8 @@ import numpy as np
 
 from simkit.dice import d, notation
 from simkit.errors import InputError
-from simkit.model import Model, Roll, compound, param
+from simkit.games.house_rules import BundledGame
+from simkit.model import Roll, compound, param
 
 MOST_INFLUENCE = 100
 MOST_MODIFIER = 60
@@ -63,7 +64,7 @@ def dice_param(default: str, words: str, least: int = -LARGEST_ROLL, origin: Any
     return param(default, words, origin=origin, parse=parse)
 
 
-class TownLimit(Model):
+class TownLimit(BundledGame):
     """How many towns one character can rule."""
 
     stackable = True

@@ -7,12 +7,13 @@ import numpy as np
 
 from simkit.dice import chance
 from simkit.errors import InputError
+from simkit.games.house_rules import PhasedGame
 from simkit.games.towns.gains import Gains, Town, town_param
 from simkit.games.towns.influence import LARGEST_NUMBER, MOST_INFLUENCE, influence_param, levy_cost_param, towns_param
 from simkit.model import Measure, Phase, Roll, State, Tally, param
 
 
-class Recapture(Gains):
+class Recapture(Gains, PhasedGame):
     """A character takes a town, lets an enemy have it, and takes it again for the same Influence.
 
     It goes on until the town's cut-off, the last cycle, or the town's loss for good. No cut-off covers the reward for
@@ -69,7 +70,7 @@ class Recapture(Gains):
             "goods": Tally(),
         }
 
-    def phases(self) -> Sequence[Phase]:
+    def _steps(self) -> Sequence[Phase]:
         return self.let_go, self.capture
 
     def let_go(self, s: State, roll: Roll) -> None:
