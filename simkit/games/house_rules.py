@@ -20,7 +20,7 @@ class BundledGame(Model):
             cls.stackable = False
             cls.largest = Model.largest  # type: ignore[method-assign]
 
-    def _house_rules(self) -> frozenset[str]:
+    def _replaced_rules(self) -> frozenset[str]:
         """The game's methods and properties that a designer's subclass has replaced."""
         kinds = type(self).__mro__
         game = next(filter(_is_bundled, kinds))

@@ -46,7 +46,7 @@ class Question:
         if text not in measures:
             self.names = ()
             self._tree = self._parsed(measures)
-            self._value(self._tree, dict.fromkeys(self.names, np.zeros(0)))
+            self._value(self._tree, dict.fromkeys(self.names, np.zeros(0, bool)))
             if not self.names:
                 raise InputError(f"{text!r} names no measure. {_FORM}")
 
@@ -96,7 +96,14 @@ class Question:
             case ast.Constant(value=int() | float() as value) if abs(value) < 1e300:
                 return value
             case ast.BoolOp(op=op, values=values):
-                return reduce(_OPERATORS[type(op)], map(number, values))
+                parts = [np.asarray(self._value(part, columns)) for part in values]
+                self._refuse_bare_numbers(node, parts)
+                return reduce(_OPERATORS[type(op)], parts)
+            case ast.BinOp(ast.Constant(int() as low), ast.Sub(), ast.Constant(int() as high)) if low < high:
+                raise InputError(
+                    f"In {self.text!r}, {low}-{high} would be {low - high}. Write a range as '{low} <= "
+                    f"{self.names[0] if self.names else 'days'} <= {high}'."
+                )
             case ast.UnaryOp(op=op, operand=operand) if type(op) in _OPERATORS:
                 return _OPERATORS[type(op)](number(operand))
             case ast.BinOp(op=op, left=left, right=right) if type(op) in _OPERATORS:
@@ -105,3 +112,20 @@ class Question:
                 sides = [number(side) for side in (left, *others)]
                 return reduce(np.logical_and, (_OPERATORS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops)))
         raise InputError(f"Cannot read {self.text!r}. {_FORM}")
+
+    def _refuse_bare_numbers(self, node: ast.BoolOp, parts: list[Array]) -> None:
+        """In `days == 4 or 6` the comparison does not carry over, and the 6 alone would count as a yes."""
+        comparison = next((part for part in node.values if isinstance(part, ast.Compare)), None)
+        for written, values in zip(node.values, parts, strict=True):
+            if values.ndim and (values.dtype == bool or comparison is None or not values.size):
+                continue
+            problem = f"In {self.text!r}, {self._written(written)} stands alone, so it is compared with nothing."
+            if comparison is None:
+                raise InputError(f"{problem} Write each comparison in full, as in 'days == 4 or days == 6'.")
+            sides = (written, comparison.comparators[-1]) if values.ndim else (comparison.left, written)
+            whole = ast.Compare(sides[0], comparison.ops[:1], [sides[1]])
+            meant = ast.BoolOp(node.op, [whole if part is written else part for part in node.values])
+            raise InputError(f"{problem} Did you mean {self._written(meant)!r}?")
+
+    def _written(self, node: ast.expr) -> str:
+        return re.sub(r"\b_(\d+)", lambda name: self.names[int(name[1])], ast.unparse(node))

@@ -42,7 +42,7 @@ class Board:
         strongest = max(rules.strength_cap, self.richest * self.has_neutral)
         self.monsters = Monsters(rules, strongest) if rules.combat == "monsters" else None
         self.bound = self._bound(strongest)
-        self.as_written = not rules._house_rules()
+        self.as_written = not rules._replaced_rules()
         self.small = narrowest(self.bound) if self.as_written else np.dtype(np.int64)
 
         self.faction = _column(range(self.neutral), np.int8)

@@ -224,14 +224,14 @@ class Lodge(Outcomes, PhasedGame):
     @cached_property
     def _purse_size(self) -> int | None:
         all_is_read = self.expenses or self.wages or any(map(callable, (self.income_to, self.research_to, self.reward)))
-        return None if all_is_read or self._house_rules() - {"measures"} else self._least_purse
+        return None if all_is_read or self._replaced_rules() - {"measures"} else self._least_purse
 
     @cached_property
     def _month(self) -> Month | None:
         """The month as one die, unless savings, projects or help would make such dice too costly."""
         uses = (self.income_to,) if isinstance(self.income_to, str) else self.income_to
         all_to_fight = self.research_to == "fighting" and not callable(uses) and "treasury" not in uses
-        as_written = self._house_rules() <= _AROUND_THE_ROLLS
+        as_written = self._replaced_rules() <= _AROUND_THE_ROLLS
         ways = self._least_purse * (1 + self.help_cap if self.fighting_helpers else 1)
         small = ways <= _MOST_TABULATED_WAYS and not self._fights_one_by_one()
         return month_of(self) if all_to_fight and as_written and small else None

@@ -144,7 +144,7 @@ class Takeover(Sides):
         s.made += 1
         if self._rounds_remembered:
             s.history = np.vstack([wins.astype(np.int8) - loses, s.history[:-1]]) * holding
-        if self.roll_limit == "none" and not self._house_rules():
+        if self.roll_limit == "none" and not self._replaced_rules():
             counted = s.made if self._rounds_remembered else np.maximum(*map(horizon, self.plans))
             s.made = np.minimum(s.made, counted) * holding
 

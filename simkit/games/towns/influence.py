@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from simkit.dice import d, notation
+from simkit.dice.spans import refuse_span
 from simkit.errors import InputError
 from simkit.games.house_rules import BundledGame
 from simkit.model import Roll, compound, param
@@ -53,6 +54,7 @@ def levy_cost_param() -> Any:
 
 def dice_param(default: str, words: str, least: int = -LARGEST_ROLL, origin: Any = "text") -> Any:
     def parse(value: Any) -> str:
+        refuse_span(str(value))
         die = notation(str(value))
         if die.values[0] < least or die.values[-1] > LARGEST_ROLL:
             raise InputError(
