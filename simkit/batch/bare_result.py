@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from simkit.batch.fingerprint import rules_now
 from simkit.batch.jobs import count
 from simkit.batch.options import Options
 from simkit.engine.counts import OVER, TURN, Counts, Group
 from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError, TooLarge
 from simkit.model import UNFINISHED, Measure, Model
-from simkit.stats.answers import CURVE_PERCENTILES, by_turn, group_for, histograms
-from simkit.stats.estimate import Estimate
+from simkit.stats.estimate import FINEST_CHANCE, Estimate
 from simkit.stats.histograms import Histograms, chance_interval
+from simkit.stats.queries import CURVE_PERCENTILES, Query, by_turn
 from simkit.stats.question import Question
 
 if TYPE_CHECKING:
@@ -25,10 +26,12 @@ class Source:
     """The counts made so far. Others are made on demand, by solving again or by replaying the same trials."""
 
     def __init__(self, model: Model, groups: Sequence[Group], options: Options) -> None:
-        job = count([model], groups, options)
+        names = dict.fromkeys(name for group in groups for name in group)
+        job = count([model], groups, options, [Query.of(names, name) for name in names])
         self.model, self.counts, self.truncated = model, job.counts, bool(job.truncated[0])
         self.trials = int(job.trials[0])
         self.options = options.replaying(self.trials)
+        self._rules = rules_now(model)
 
     def held(self, group: Group) -> Counts | None:
         wanted, is_curve = set(group), TURN in group
@@ -38,6 +41,7 @@ class Source:
 
     def joint(self, groups: Sequence[Group]) -> list[Counts]:
         if missing := [group for group in dict.fromkeys(groups) if self.held(group) is None]:
+            self._check_rules()
             try:
                 self.counts |= count([self.model], missing, self.options).counts
             except TooLarge as error:
@@ -46,6 +50,23 @@ class Source:
                 )
                 raise TooLarge(f"For {names}, {error}") from None
         return [counts for group in groups if (counts := self.held(group)) is not None]
+
+    def _check_rules(self) -> None:
+        """A replay uses the rules as they are now. If they may have changed, they must still give the counts held."""
+        if self._rules is not None and self._rules == rules_now(self.model):
+            return
+        again = count([self.model], self.counts, self.options).counts
+        if not all(_same(counts, again[group]) for group, counts in self.counts.items()):
+            raise InputError(
+                f"The rules of {type(self.model).__name__}, or something that they read, changed after this result "
+                "was made, and this question needs them. Run the model again."
+            )
+        self._rules = rules_now(self.model)
+
+
+def _same(one: Counts, other: Counts) -> bool:
+    same_rows = all(np.array_equal(column, other.columns[name]) for name, column in one.columns.items())
+    return same_rows and np.allclose(one.weight, other.weight, rtol=1e-12, atol=FINEST_CHANCE / 1000)
 
 
 class BareResult:
@@ -83,10 +104,13 @@ class BareResult:
     def _question(self, text: str) -> Question:
         return Question(text, [*self.measures, UNFINISHED])
 
+    def _query(self, text: str) -> Query:
+        return Query(self._question(text), self._conditions)
+
     def _histogram(self, text: str) -> Histograms:
-        question = self._question(text)
-        (counts,) = self._source.joint([group_for(question, self._conditions)])
-        found = histograms(counts, question, self._conditions, 1, not self.exact, self._source.truncated)
+        query, source = self._query(text), self._source
+        (counts,) = source.joint([query.group])
+        found = query.histograms(counts, np.array([source.trials]), np.array([source.truncated]))
         if not len(found.weight):
             condition = " and ".join(self.conditions)
             seen = (
@@ -99,24 +123,21 @@ class BareResult:
 
     def prepare(self, measures: Iterable[str]) -> None:
         """Count for several expressions in one replay, before asking about them one by one."""
-        self._source.joint([group_for(self._question(text), self._conditions) for text in measures])
+        self._source.joint([self._query(text).group for text in measures])
 
     def is_counted(self, measure: str) -> bool:
         """Whether asking about it is free, with no further solve or replay."""
-        return self._source.held(group_for(self._question(measure), self._conditions)) is not None
+        return self._source.held(self._query(measure).group) is not None
 
     def mean(self, measure: str) -> Estimate:
         """The mean with its 95% interval. For a yes/no measure or a condition it is the chance."""
-        histogram = self._histogram(measure)
-        value, low, high = histogram.mean()
-        return Estimate(value[0], low[0], high[0], histogram.yes_no)
+        return self._histogram(measure).estimates()[0]
 
     def quantile(self, measure: str, share: float) -> Estimate:
         """The smallest value that `share` of the trials do not exceed, with its 95% interval. 0.5 is the median."""
         if not (isinstance(share, int | float) and 0 <= share <= 1):
             raise InputError(f"A quantile lies between 0 and 1, not {share!r}. Write the 90th percentile as 0.9.")
-        value, low, high = self._histogram(measure).quantile_interval(share)
-        return Estimate(value[0], low[0], high[0])
+        return self._histogram(measure).estimates(share)[0]
 
     def chances(self, measure: str) -> dict[Any, Estimate]:
         """Each value in rising order, with its chance. Infinity stands for an event that never came."""

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from simkit.batch.origins import own_code
-from simkit.batch.parcels import Outbox, Packer, Parcel
-from simkit.batch.tasks import Report, Task
+from simkit.batch.packing import PackedTask, Packer, SentTasks
+from simkit.batch.tasks import Task, TaskResult
+from simkit.batch.whose_code import own_code
 from simkit.errors import InputError
 from simkit.model import Model
 
@@ -30,22 +30,22 @@ class Cluster:
             raise InputError("The Dask Client is closed. Keep it open while you use its results, or make a new one.")
         self._address = self._client.scheduler.address
         self._executor = self._client.get_executor(pure=False)
-        self._outbox = Outbox(self._executor)
+        self._sent = SentTasks(self._executor)
         self.size, self._called, self._staffed = 1, -float("inf"), time.monotonic()
 
     @property
     def pending(self) -> int:
-        return len(self._outbox)
+        return len(self._sent)
 
     def submit(self, task: Task) -> None:
-        sealed = pickle.dumps(_Errand(self._packer.pack(task), own_code()))
+        sealed = pickle.dumps(_RunOnArrival(self._packer.pack(task), own_code()))
         with self._faults_explained():
-            self._outbox.send(pickle.loads, sealed)
+            self._sent.send(pickle.loads, sealed)
 
-    def finished(self, patient: bool) -> list[Report]:
+    def finished(self, patient: bool) -> list[TaskResult]:
         with self._faults_explained():
             self._call_roll()
-            return self._outbox.finished(patient)
+            return self._sent.finished(patient)
 
     def close(self) -> None:
         if self._ours:
@@ -107,17 +107,17 @@ def _connected(address: str) -> Any:
 
 
 @dataclass(frozen=True)
-class _Errand:
+class _RunOnArrival:
     """Runs when it is unpickled. So the scheduler needs no simkit, and a worker without it says so plainly."""
 
-    parcel: Parcel
+    packed: PackedTask
     code: str
 
     def __reduce__(self) -> Any:
-        return _run, (self.parcel, self.code)
+        return _run, (self.packed, self.code)
 
 
-def _run(parcel: Parcel, code: str) -> Report:
+def _run(packed: PackedTask, code: str) -> TaskResult:
     if code != own_code():
         raise InputError(f"A Dask worker has another version of simkit, which could change figures. {_SAME_INSTALL}")
-    return parcel()
+    return packed()

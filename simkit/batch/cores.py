@@ -11,8 +11,8 @@ from multiprocessing import current_process, resource_tracker
 from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-from simkit.batch.parcels import CannotTravel, Outbox, Packer
-from simkit.batch.tasks import Report, Task
+from simkit.batch.packing import CannotTravel, Packer, SentTasks
+from simkit.batch.tasks import Task, TaskResult
 from simkit.errors import InputError
 from simkit.model import Model
 
@@ -34,20 +34,20 @@ class Cores:
     def __init__(self, packer: Packer, size: int) -> None:
         self.size, self._packer = size, packer
         self._executor = ProcessPoolExecutor(size, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
-        self._outbox = Outbox(self._executor)
+        self._sent = SentTasks(self._executor)
 
     @property
     def pending(self) -> int:
-        return len(self._outbox)
+        return len(self._sent)
 
     def submit(self, task: Task) -> None:
-        parcel = self._packer.pack(task)
+        packed = self._packer.pack(task)
         with _deaths_explained(), _ctrl_c_put_off():
-            self._outbox.send(parcel)
+            self._sent.send(packed)
 
-    def finished(self, patient: bool) -> list[Report]:
+    def finished(self, patient: bool) -> list[TaskResult]:
         with _deaths_explained():
-            return self._outbox.finished(patient)
+            return self._sent.finished(patient)
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)

@@ -27,11 +27,14 @@ class Entry:
     span: range
     counts: dict[Group, Counts]
     truncated: Array
+    files: dict[str, str]
+    """The files that the rules had opened, each with the digest of what it held."""
 
 
 def write(folder: Path, entry: Entry) -> None:
     """The file appears whole or not at all."""
     arrays = {"format": np.array(FORMAT), "keys": np.array(entry.keys, "S32"), "truncated": entry.truncated}
+    arrays["files"] = np.array(list(entry.files.items()), str)
     for number, group in enumerate(sorted(entry.counts)):
         counts = entry.counts[group]
         arrays[f"{number}.measures"], arrays[f"{number}.weight"] = np.array(group, str), counts.weight
@@ -42,9 +45,14 @@ def write(folder: Path, entry: Entry) -> None:
     label = f"{entry.keys[0] if len(entry.keys) == 1 else 'many'}-{entry.span.start}-{entry.span.stop}"
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f"{uuid.uuid4().hex}.part"
+    path = folder / _sealed(folder, label, packed.getvalue())
     try:
         draft.write_bytes(packed.getvalue())
-        draft.replace(folder / _sealed(folder, label, packed.getvalue()))
+        draft.replace(path)
+    except PermissionError:
+        # Windows will not replace a file that another job has open. Its name says that it holds these very bytes.
+        if not path.exists():
+            raise
     finally:
         draft.unlink(missing_ok=True)
 
@@ -73,7 +81,8 @@ def read(path: Path, span: range, groups: Sequence[Group]) -> Entry | None:
                 )
                 for number, group in enumerate(sorted(set(groups)) if "0.weight" in arrays else ())
             }
-            return Entry(arrays["keys"].astype(str).tolist(), span, counts, arrays["truncated"])
+            files = dict(arrays["files"].tolist()) if "files" in arrays else {}
+            return Entry(arrays["keys"].astype(str).tolist(), span, counts, arrays["truncated"], files)
     except OSError, ValueError, KeyError, zipfile.BadZipFile:
         return None
 

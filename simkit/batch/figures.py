@@ -8,9 +8,8 @@ from typing import NamedTuple
 from simkit.batch.jobs import count
 from simkit.batch.options import Options
 from simkit.model import UNFINISHED, Model
-from simkit.stats.answers import group_for, histograms
 from simkit.stats.estimate import Estimate
-from simkit.stats.question import Question
+from simkit.stats.queries import Query
 
 
 class Asked(NamedTuple):
@@ -33,11 +32,7 @@ def figures(
     models: Sequence[Model], asked: Sequence[Asked], options: Options, quantiles: Sequence[float | None] = ()
 ) -> list[Figures]:
     """For each model, the mean of each thing asked, or its quantile where `quantiles` has a share in that place."""
-    known = [*models[0].measures(), UNFINISHED]
-    questions = [(Question(t, known), [Question(g, known)] if g else []) for t, g in [*asked, Asked(UNFINISHED)]]
-    job = count(models, list(dict.fromkeys(group_for(*question) for question in questions)), options, questions)
-    columns = []
-    for question, share in zip_longest(questions, quantiles):
-        found = histograms(job.counts[group_for(*question)], *question, len(models), job.trials > 0, job.truncated)
-        columns.append(found.estimates(share))
+    queries = [Query.of(models[0].measures(), *each) for each in (*asked, Asked(UNFINISHED))]
+    job = count(models, [query.group for query in queries], options, queries)
+    columns = [job.histograms(query).estimates(share) for query, share in zip_longest(queries, quantiles)]
     return [Figures(row[:-1], row[-1], trials) for trials, *row in zip(job.trials.tolist(), *columns, strict=True)]

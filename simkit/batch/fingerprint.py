@@ -7,18 +7,20 @@ import importlib.util
 import os
 import re
 import sys
+from annotationlib import ForwardRef
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import PurePath
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType, NoneType
-from typing import Any
+from types import CellType, CodeType, FunctionType, LazyImportType, MethodType, ModuleType, NoneType
+from typing import Any, TypeAliasType
 
 import numpy as np
 
-from simkit.batch.origins import is_users, is_users_file
+from simkit.batch.whose_code import is_all_ours, is_users, is_users_file
 from simkit.errors import InputError
 from simkit.model import Model
+from simkit.model.files_read import contents, files_read
 
 _PLAIN = frozenset({NoneType, bool, int, float, complex, bytes, range, type(...)})
 _FILE_NAME = re.compile(r"[^\n\0]{1,1000}\.[A-Za-z]\w{0,7}")
@@ -31,6 +33,17 @@ _BOOKKEEPING = re.compile(
 
 def digest(description: object) -> bytes:
     return hashlib.blake2b(repr(description).encode(), digest_size=16).digest()
+
+
+def rules_now(model: Model) -> object:
+    """Equal at two moments only if the model would play the same trials at both. None if that cannot be told."""
+    if is_all_ours(model):
+        return ()
+    try:
+        prints = Fingerprints()
+        return prints.rules(model), prints.settings(model), {name: contents(name) for name in list(files_read)}
+    except InputError:
+        return None
 
 
 class Fingerprints:
@@ -54,8 +67,8 @@ class Fingerprints:
     def _of(self, value: Any, kind: type, is_file: bool = False) -> bytes:
         key = kind, (value, is_file) if type(value) is str else id(value)
         if key not in self._known:
-            contents = _contents(value) if is_file and isinstance(value, str) else None
-            self._known[key] = digest((_Reader(kind).read(value), contents))
+            held = contents(value) if is_file and isinstance(value, str) else None
+            self._known[key] = digest((_Reader(kind).read(value), held))
         return self._known[key]
 
 
@@ -69,10 +82,15 @@ class _Reader:
         self._seen: dict[int, tuple[int, Any]] = {}
 
     def read(self, value: Any) -> Any:
+        if type(value) is LazyImportType:
+            try:
+                value = value.resolve()
+            except ImportError:
+                return repr(value)
         if type(value) in _PLAIN:
             return value
         if type(value) is str:
-            return (value, _contents(value)) if _FILE_NAME.fullmatch(value) else value
+            return (value, contents(value)) if _FILE_NAME.fullmatch(value) else value
         if type(value) is tuple:
             return ("tuple", *map(self.read, value))
         if type(value) in (set, frozenset):
@@ -105,6 +123,12 @@ class _Reader:
                 return _members(vars(value)) if is_open else _library(value.__name__)
             case Model():
                 return type(value), tuple(value.settings().items())
+            case TypeAliasType():
+                with suppress(NameError):
+                    return (value.__value__,)
+                return ()
+            case ForwardRef():
+                return (value.__forward_arg__,)
             case MethodType():
                 return value.__func__, value.__self__
             case staticmethod() | classmethod():
@@ -118,7 +142,7 @@ class _Reader:
                     return (value.cell_contents,)
                 return ()
             case PurePath():
-                return str(value), _contents(str(value))
+                return str(value), contents(str(value))
             case np.ndarray() if type(value) is np.ndarray:
                 cells = value.tolist() if value.dtype.hasobject else hashlib.blake2b(value.tobytes()).digest()
                 return str(value.dtype), value.shape, cells
@@ -205,13 +229,3 @@ def _is_users_package(name: str) -> bool:
         return True  # costs nothing to import, and is only named if it is a library
     spec = importlib.util.find_spec(name)
     return spec is not None and (spec.origin is None or is_users_file(spec.origin))
-
-
-def _contents(name: str) -> bytes | None:
-    """A digest of the file that this text names, if it names one."""
-    path = os.path.expanduser(name)
-    if not os.path.isfile(path):
-        return None
-    with suppress(OSError), open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
-    return None

@@ -6,6 +6,8 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -67,14 +69,16 @@ def _execute(path: Path) -> ModuleType:
     import cloudpickle
 
     source = read_text(path, "model file")
-    module = ModuleType("simkit_model_" + re.sub(r"\W", "_", path.stem))
-    module.__file__ = str(path.resolve())
-    _executed[module.__file__] = str(path)
+    name, file = "simkit_model_" + re.sub(r"\W", "_", path.stem), str(path.resolve())
+    spec = spec_from_file_location(name, file, loader=SourceFileLoader(name, file))
+    assert spec is not None
+    module = module_from_spec(spec)
+    _executed[file] = str(path)
     _loads.append(str(path))
     sys.modules[module.__name__] = module
     cloudpickle.register_pickle_by_value(module)  # workers cannot import it
     with blaming_rules(), redirect_stdout(sys.stderr):
-        exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
     return module
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Self
 
-from simkit.batch.backlog import Backlog, Lot, Pace
 from simkit.batch.options import Options
 from simkit.batch.progress import Progress
 from simkit.batch.stacks import stacks
-from simkit.batch.tasks import SOLVE, Counted, Solving, Way
+from simkit.batch.tasks import SOLVE, Counted, Counting, Solving
+from simkit.batch.work_queue import Piece, TaskSize, WorkQueue
 from simkit.batch.workers import Workers
 from simkit.model import Model
 
@@ -28,7 +28,8 @@ class Runner:
             from simkit.batch.store import Store
 
             self._store = Store(options.store, models)  # before any rule runs, and fills a cache that it keeps
-        self._stacks = stacks(models)
+        with Progress(1, "", options.progress) as bar, bar.watching(1):  # a rule's first run may build large dice
+            self._stacks = stacks(models)
 
     def __enter__(self) -> Self:
         self._exits = ExitStack()
@@ -40,29 +41,37 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self._exits.close()
 
-    def solve(self, way: Solving, points: Iterable[int], receive: Receiver) -> None:
+    def solve(self, counting: Solving, points: Iterable[int], receive: Receiver) -> None:
         if spans := dict.fromkeys(points, SOLVE):
             with Progress(len(spans), "points", self.options.progress) as bar:
-                self.run(way, spans, Pace(_FIRST_POINTS, 1, _SOLVING_SECONDS), receive, bar)
+                self.run(counting, spans, TaskSize(_FIRST_POINTS, 1, _SOLVING_SECONDS), receive, bar)
 
-    def run(self, way: Way, spans: Mapping[int, range], pace: Pace, receive: Receiver, bar: Progress) -> None:
+    def run(
+        self, counting: Counting, spans: Mapping[int, range], sizing: TaskSize, receive: Receiver, bar: Progress
+    ) -> None:
         """Count each point's span. The counts are received in pieces, in no special order."""
         gaps = {point: [span] for point, span in spans.items()}
-        for counted in self._store.recall(way, gaps) if self._store else ():
+        for counted in self._store.recall(counting, gaps) if self._store else ():
             receive(counted)
-            bar.advance(counted.size)
+            bar.skip(counted.size)
 
         def keep(counted: Counted) -> None:
             if self._store:
-                self._store.keep(way, counted)
+                self._store.keep(counting, counted)
             receive(counted)
 
-        self._workers.run(way, Backlog(self._lots(gaps), way.most_together), pace, keep, bar)
+        self._workers.run(
+            counting, WorkQueue(self._pieces(gaps, counting.longest_span), counting.most_together), sizing, keep, bar
+        )
 
-    def _lots(self, gaps: Mapping[int, list[range]]) -> Iterable[Lot]:
+    def _pieces(self, gaps: Mapping[int, list[range]], longest: int | None) -> list[Piece]:
+        pieces = []
         for stack in self._stacks:
             alike = defaultdict(list)
             for point in stack:
                 for span in gaps.get(point, ()):
                     alike[span].append(point)
-            yield from (Lot(points, span) for span, points in alike.items())
+            for span, points in alike.items():
+                step = longest or len(span)
+                pieces += [Piece(points, span[first : first + step]) for first in range(0, len(span), step)]
+        return sorted(pieces, key=lambda piece: piece.span.start) if longest else pieces

@@ -10,8 +10,8 @@ from simkit.batch.jobs import count
 from simkit.batch.options import Method, Options, TrialOptions, checked_model
 from simkit.engine.counts import POINT
 from simkit.model import UNFINISHED, Array, Model
-from simkit.stats.answers import group_for, histograms
-from simkit.stats.question import Question
+from simkit.stats.histograms import Histograms
+from simkit.stats.queries import Query
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,38 +42,33 @@ def summarise(
         by_measures.setdefault(names_by_kind[kind], []).append(index)
     blocks = []
     for names, indices in by_measures.items():
-        known = [*names, UNFINISHED]
         asked = list(dict.fromkeys([measures] if isinstance(measures, str) else measures or names))
-        overall = [Question(given, known)] if given else []
-        questions = [Question(text, known) for text in [*asked, UNFINISHED]]
-        figures = {question.text: (question, overall) for question in questions}
-        precise = list(figures.values())  # not the parts: an outcome that never comes would run to the cap
-        for name, (text, condition) in (parts or {}).items():
-            figures[name] = Question(text, known), [*overall, Question(condition, known)]
-        groups = list(dict.fromkeys(group_for(*figure) for figure in figures.values()))
-        job = count([models[i] for i in indices], groups, options, precise)
-        for sampled in set((job.trials > 0).tolist()):
-            these = (job.trials > 0) == sampled
-            for order, (label, (question, conditions)) in enumerate(figures.items()):
-                counts = job.counts[group_for(question, conditions)]
-                counts = counts if these.all() else counts.where(these[counts.columns[POINT]])
-                found = histograms(counts, question, conditions, len(indices), sampled, job.truncated)
-                block = {POINT: np.array(indices), "order": np.full(len(indices), order)}
-                block["measure"] = np.full(len(indices), label, object)
-                block |= zip(("mean", "low", "high"), found.mean(), strict=True)
-                for percentile in percentiles:
-                    name, share = f"p{percentile:g}", percentile / 100
-                    if percentile_intervals:
-                        block |= zip((name, f"{name}_low", f"{name}_high"), found.quantile_interval(share), strict=True)
-                    else:
-                        block[name] = found.quantile(share)
-                block["method"] = np.full(len(indices), "simulate" if sampled else "exact", object)
-                block["trials"] = (np.nan_to_num(found.total) * sampled).astype(np.int64)
-                shown = these & (block["mean"] > 0) if label == UNFINISHED and label not in asked else these
-                blocks.append({name: column[shown] for name, column in block.items()})
+        queries = {text: Query.of(names, text, given) for text in [*asked, UNFINISHED]}
+        precise = list(queries.values())  # not the parts: an outcome that never comes would run to the cap
+        queries |= {name: Query.of(names, text, given, condition) for name, (text, condition) in (parts or {}).items()}
+        job = count([models[i] for i in indices], [query.group for query in queries.values()], options, precise)
+        for order, (label, query) in enumerate(queries.items()):
+            block = {POINT: np.array(indices), "order": np.full(len(indices), order)}
+            block["measure"] = np.full(len(indices), label, object)
+            block |= _columns(job.histograms(query), percentiles, percentile_intervals)
+            shown = block["mean"] > 0 if label == UNFINISHED and label not in asked else slice(None)
+            blocks.append({name: column[shown] for name, column in block.items()})
     columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
     rows = np.lexsort((columns.pop("order"), columns[POINT]))
     return {name: column[rows] for name, column in columns.items()}
+
+
+def _columns(found: Histograms, percentiles: Sequence[float], with_intervals: bool) -> dict[str, Array]:
+    columns = dict(zip(("mean", "low", "high"), found.mean(), strict=True))
+    for percentile in percentiles:
+        name, share = f"p{percentile:g}", percentile / 100
+        if with_intervals:
+            columns |= zip((name, f"{name}_low", f"{name}_high"), found.quantile_interval(share), strict=True)
+        else:
+            columns[name] = found.quantile(share)
+    columns["method"] = np.array(["exact", "simulate"], object).take(found.sampled)
+    columns["trials"] = (np.nan_to_num(found.total) * found.sampled).astype(np.int64)
+    return columns
 
 
 def sweep(

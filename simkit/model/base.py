@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, Protocol, Self
 
 from simkit.errors import InputError, unknown
 from simkit.model.annotations import annotations_of, is_class_variable
+from simkit.model.files_read import watch_files
 from simkit.model.measure import Measure
 from simkit.model.parameters import Parameter
 from simkit.model.roll import Roll
@@ -67,6 +68,7 @@ class Model:
     _given: dict[str, Any]
 
     def __init_subclass__(cls) -> None:
+        watch_files(Model)
         inherited = {name for base in cls.__mro__[1:] for name in getattr(base, "_declared", ())}
         cls._written, cls._declared, cls._house_rules = _written_in(cls, inherited), {}, {}
         for base in reversed(cls.__mro__):

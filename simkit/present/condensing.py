@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from simkit.present.tables import Table, cell_text
-from simkit.stats.answers import CURVE_PERCENTILES
+from simkit.stats.queries import CURVE_PERCENTILES
 
 _NAMING = ("measure", "statistic")
 _MOST_ROWS_AS_THEY_ARE = 16

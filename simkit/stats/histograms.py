@@ -47,12 +47,18 @@ class Histograms:
         self.yes_no = value.dtype == bool
         self._bounds = owner.searchsorted(np.arange(size + 1))
         self._empty = self._bounds[1:] == self._bounds[:-1]
-        self.total = np.where(self._empty, np.nan, self._sum(weight))
+        self.total = np.where(self._empty, np.nan, self.sum_of(1))
         self._first = self._bounds[:-1].clip(max=len(owner) - 1)
         self._last = (self._bounds[1:] - 1).clip(min=0)
 
-    def _sum(self, terms: Array) -> Array:
-        return np.bincount(self.owner, terms, self.size)
+    def sum_of(self, terms: Array | int) -> Array:
+        """For each histogram, the weighted sum of a term for each row."""
+        return np.bincount(self.owner, self.weight * terms, self.size)
+
+    def squared_deviations(self) -> Array:
+        """By row, from its histogram's mean."""
+        with np.errstate(invalid="ignore"):
+            return (self.value - (self.sum_of(self.value) / self.total)[self.owner]) ** 2
 
     def mean(self) -> Triple:
         """The mean and its 95% interval: Wilson's for a yes or no, else Student's."""
@@ -60,7 +66,7 @@ class Histograms:
             return self.total, self.total, self.total
         lowest, highest = self.value[self._first], self.value[self._last]
         constant = (lowest == highest) & ~self._empty
-        mean = np.where(constant, lowest, self._sum(self.weight * self.value) / self.total)
+        mean = np.where(constant, lowest, self.sum_of(self.value) / self.total)
         if self.yes_no:
             # An exact chance too near 1 for a float is not certain, and gets the width that says so.
             exact = chance_interval(mean, None, self.truncated | ~constant)
@@ -69,10 +75,10 @@ class Histograms:
         if not self.sampled.any():
             return mean, mean, mean
         with np.errstate(invalid="ignore", divide="ignore"):
-            variance = self._sum(self.weight * (self.value - mean[self.owner]) ** 2) / (self.total - 1)
+            variance = self.sum_of(self.squared_deviations()) / (self.total - 1)
             half = _student(np.where(self.sampled, self.total, np.inf)) * np.sqrt(variance / self.total)
             # Trials that all agree, or nearly, do not prove that none could differ: allow for one unit, as Wilson does.
-            whole = self._sum(self.value != self.value.round()) == 0
+            whole = self.sum_of(self.value != self.value.round()) == 0
             half = np.where(whole, np.fmax(half, Z * Z / (self.total + Z * Z)), half)
             half = np.where(np.isinf(mean) | ~self.sampled, 0, np.where(self.total == 1, np.inf, half))
         low = mean - half

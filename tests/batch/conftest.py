@@ -3,7 +3,13 @@ from types import SimpleNamespace
 import pytest
 
 from simkit.batch import jobs, tasks, workers
-from simkit.batch.backlog import Pace
+from simkit.batch.work_queue import TaskSize
+from simkit.model.files_read import files_read
+
+
+@pytest.fixture(autouse=True)
+def no_files_read_yet():
+    files_read.clear()
 
 
 @pytest.fixture
@@ -32,4 +38,4 @@ def computed(monkeypatch):
 def small_tasks(monkeypatch):
     """Makes a short job behave as a long one: many tasks, and workers from the start."""
     monkeypatch.setattr(workers, "WORTH_WORKERS_SECONDS", 0)
-    monkeypatch.setattr(jobs, "_sampling_pace", lambda model: Pace(1000, 1000, 0))
+    monkeypatch.setattr(jobs, "_first_task_size", lambda model: TaskSize(1000, 1000, 0))

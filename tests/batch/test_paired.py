@@ -2,13 +2,14 @@ import math
 import os
 import tracemalloc
 
+import numpy as np
 import pytest
 
 import simkit as sk
 from simkit.batch import paired
-from simkit.batch.backlog import Pace
 from simkit.batch.options import Options
 from simkit.batch.paired import Asked, all_differences, differences
+from simkit.batch.precision import Imprecise
 from tests.analysis.models import Leap, Orchard
 from tests.batch.large import cell, players
 from tests.support import STANDARD_ERRORS, assert_within_error
@@ -60,10 +61,39 @@ def test_a_precision_sets_the_trials():
     assert 0.005 < found.change.high - found.change.low <= 0.01
 
 
+def test_each_variant_stops_at_its_own_precision_or_warns():
+    options = Options.of(method="simulate", precision=0.01)
+    same, far = differences(BASE, [BASE, STRONGER], "taken", options)
+    assert same.trials == 1000 < far.trials
+    assert far.change == differences(BASE, [STRONGER], "taken", sampled(far.trials))[0].change
+    with pytest.warns(Imprecise, match="cap of 2,000"):
+        differences(BASE, [STRONGER], "taken", sampled(2000, precision=0.01))
+
+
+def test_the_store_keeps_pairs_by_their_base(tmp_path, monkeypatch):
+    def changes(base, trials, **options):
+        found = all_differences(base, [STRONGER], ASKED, sampled(trials, **options))
+        return [(each.change, each.change.high, each.base, each.differing) for (each,) in found]
+
+    for base, trials in [(BASE, 1000), (BASE, 3000), (BASE.replace(lv=15), 3000)]:
+        assert changes(base, trials, store=tmp_path) == (plain := changes(base, trials))
+    monkeypatch.delattr(paired, "each_trial")
+    assert changes(base, trials, store=tmp_path) == plain
+
+
+@pytest.mark.parametrize("given", [None, "taken"])
+def test_the_interval_is_that_of_the_trials_themselves(given):
+    trials, pulls = 3000, []
+    for model in (BASE, STRONGER):
+        (values,) = paired.trial_values([model], ["days", "taken"], 0, range(trials))
+        kept = values["taken"] if given else np.ones(trials, bool)
+        pulls.append((values["days"] - values["days"][kept].mean()) * kept / kept.sum())
+    (found,) = differences(BASE, [STRONGER], "days", sampled(trials), given)
+    assert found.change.high - found.change == pytest.approx(1.96 * np.linalg.norm(pulls[1] - pulls[0]), rel=0.01)
+
+
 def test_workers_share_the_trials_and_move_no_figure(tmp_path, small_tasks, monkeypatch):
-    monkeypatch.setattr(paired, "_LONGEST_SPAN", 300)
-    monkeypatch.setattr(paired, "_MOST_LOTS", 8)
-    monkeypatch.setattr(paired, "Pace", lambda size, least, seconds: Pace(least, least, 0))
+    monkeypatch.setattr(paired._Pairing, "longest_span", 300)
     model = cell()["Watched"](folder=str(tmp_path))
     variants, third = [model.replace(goal=goal) for goal in (25, 35)], f"{next(iter(model.measures()))} / 3"
     alone, shared = (differences(model, variants, third, sampled(2000, workers=workers)) for workers in (1, 2))

@@ -1,3 +1,7 @@
+import io
+import re
+import sys
+
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
@@ -5,7 +9,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 import simkit as sk
 from simkit.batch import progress
 from simkit.batch.progress import Progress
-from tests.batch.large import Spread
+from simkit.engine.pace import part_of_work, share_done
+from tests.batch.large import Spread, wait_until
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -37,6 +42,14 @@ def test_an_outer_bar_shows_during_its_first_step_and_hides_inner_ones(long_work
         sk.simulate(Spread(), 20_000, workers=1)
         printed = capsys.readouterr().err
     assert "0/3" in printed and "trials" not in printed
+
+
+def test_one_long_step_shows_how_far_it_is_and_the_time_left(long_work, monkeypatch):
+    monkeypatch.setattr(progress, "_TICK_SECONDS", 0.01)
+    monkeypatch.setattr(sys, "stderr", screen := io.StringIO())
+    with Progress(4, "points") as bar, bar.watching(2), part_of_work(0.5, 1):
+        share_done(0.5)
+        wait_until(lambda: re.search(r"38%.* so far, [\d:]+ left", screen.getvalue()), 20)
 
 
 @pytest.mark.filterwarnings("default")

@@ -1,13 +1,15 @@
+import shutil
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import simkit as sk
+from simkit.batch import entries, tasks
 from simkit.batch import store as store_module
-from simkit.batch import tasks
 from simkit.batch.loading import load_model
 from tests.batch.large import HEIST, Spread, cell, script, wait_until
 
@@ -262,6 +264,71 @@ def test_an_edited_input_file_is_seen(recomputes, tmp_path, monkeypatch, name):
         (tmp_path / ("alarm" if name == "self.sheet" else "alarm.txt")).write_text(alarm)
         seen.append(recomputes(model["Heist"]()))
     assert seen == [True, False, True]
+
+
+READERS = [
+    "def limit(self):\n    with open('bonus') as file:\n        return int(file.read())",
+    "def limit(self):\n    return int((Path('.') / ('bo' + 'nus'[: self.skill + 1])).read_text())",
+    "@functools.cache\ndef limit(self):\n    return int(Path('bonus').read_text())",
+]
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_a_file_that_a_rule_opens_is_seen(recomputes, tmp_path, monkeypatch, reader):
+    monkeypatch.chdir(tmp_path)
+    source = f"import functools\nfrom pathlib import Path\n{HEIST.replace('>= ALARM', '>= limit(self)')}\n{reader}"
+    seen = []
+    for alarm in "6686":
+        (tmp_path / "bonus").write_text(alarm)
+        seen.append(recomputes(cell(source)["Heist"]()))
+    assert seen == [True, False, True, False]
+
+
+def test_what_a_rule_still_holds_of_an_old_file_is_not_stored_as_new(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = f"import functools\nfrom pathlib import Path\n{HEIST.replace('>= ALARM', '>= limit(self)')}\n{READERS[2]}"
+    (tmp_path / "bonus").write_text("2")
+    old = cell(source)["Heist"]()
+    sk.simulate(old, 200)
+    (tmp_path / "bonus").write_text("20")
+    stale = sk.simulate(old, 200, store="kept").mean("loot")
+    fresh = cell(source)["Heist"]()
+    assert stale < sk.simulate(fresh, 200, store="kept").mean("loot") == sk.simulate(fresh, 200).mean("loot")
+
+
+def test_a_lazy_import_is_read_through(recomputes, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    seen = []
+    for alarm in (6, 6, 8):
+        (tmp_path / "house.py").write_text(f"ALARM = {alarm}")
+        monkeypatch.delitem(sys.modules, "house", raising=False)
+        seen.append(recomputes(cell(HEIST.replace("ALARM = 9", "lazy from house import ALARM"))["Heist"]()))
+    assert seen == [True, False, True]
+
+
+def test_an_entry_that_another_job_has_open_is_left_as_it_is(tmp_path, monkeypatch):
+    replace = Path.replace
+
+    def as_on_windows(draft, path):
+        path.write_bytes(draft.read_bytes())  # the other job got there first
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    first = sweep(store=tmp_path)
+    monkeypatch.setattr(Path, "replace", replace)
+    same(sweep(store=tmp_path), first)
+    assert files(tmp_path) and not list(tmp_path.rglob("*.part"))
+
+
+def test_a_store_of_the_first_release_opens_and_is_left_whole(tmp_path):
+    shutil.copytree(Path(__file__).parent / "first_store", tmp_path, dirs_exist_ok=True)
+    (path,) = files(tmp_path)
+    written = path.read_bytes()
+    counts = entries.read(path, range(2000), [("taken",), ("unfinished",)]).counts["taken",]
+    assert counts.weight[counts.columns["taken"]].tolist() == [993]
+    same(sweep({"lv": [20]}, measures="taken", store=tmp_path), sweep({"lv": [20]}, measures="taken"))
+    assert path.read_bytes() == written
 
 
 def test_an_edited_roster_is_seen(recomputes, tmp_path):

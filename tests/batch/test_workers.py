@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import simkit as sk
 from simkit.batch import cores
-from simkit.batch.backlog import Backlog, Lot
+from simkit.batch.work_queue import Piece, WorkQueue
 from tests.batch.large import HEIST, Spread, cell, players, script, wait_until
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses signals")
@@ -33,9 +33,11 @@ def running(process):
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.integers(1, 9), st.integers(1, 40), st.lists(st.integers(1, 100), min_size=1, max_size=4))
 def test_a_backlog_hands_out_every_trial_once(points, trials, sizes):
-    backlog, seen = Backlog([Lot(list(range(points)), range(5, 5 + trials)), Lot([20], range(3))], 4), []
-    while backlog.left:
-        seen += [(p, t) for lot in backlog.take(sizes[len(seen) % len(sizes)]) for p in lot.points for t in lot.span]
+    queue, seen = WorkQueue([Piece(list(range(points)), range(5, 5 + trials)), Piece([20], range(3))], 4), []
+    while queue.left:
+        seen += [
+            (p, t) for piece in queue.take(sizes[len(seen) % len(sizes)]) for p in piece.points for t in piece.span
+        ]
     assert sorted(seen) == [(p, t) for p in range(points) for t in range(5, 5 + trials)] + [(20, 0), (20, 1), (20, 2)]
 
 

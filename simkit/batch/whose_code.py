@@ -7,6 +7,8 @@ import sysconfig
 from functools import cache
 from pathlib import Path
 
+from simkit.model import Model
+
 _HOME = Path(__file__).parent.parent
 
 
@@ -26,6 +28,15 @@ def is_users_file(path: str) -> bool:
 def is_users(module: object) -> bool:
     path = getattr(module, "__dict__", {}).get("__file__")
     return isinstance(path, str) and is_users_file(path)
+
+
+def is_all_ours(model: Model) -> bool:
+    """Whether this is a bundled game given only plain values, which runs no code of the user's."""
+    return type(model).__module__.startswith("simkit.") and all(map(_is_plain, model.given().values()))
+
+
+def _is_plain(value: object) -> bool:
+    return all(map(_is_plain, value)) if type(value) is tuple else isinstance(value, int | float | str | None)
 
 
 @cache

@@ -8,7 +8,7 @@ _FASTEST_GROWTH = 16
 
 
 @dataclass(frozen=True)
-class Lot:
+class Piece:
     """A span of trials for points of one stack, in rising order. Solving counts as one trial."""
 
     points: list[int]
@@ -19,38 +19,38 @@ class Lot:
         return len(self.points) * len(self.span)
 
 
-class Backlog:
-    """Lots, cut to any size. `left` is the size of them all."""
+class WorkQueue:
+    """Pieces, cut to any size. `left` is the size of them all."""
 
-    def __init__(self, lots: Iterable[Lot], most_together: int) -> None:
-        self._lots, self._most_together = deque(lots), most_together
-        self.left = sum(lot.size for lot in self._lots)
+    def __init__(self, pieces: Iterable[Piece], most_together: int) -> None:
+        self._pieces, self._most_together = deque(pieces), most_together
+        self.left = sum(piece.size for piece in self._pieces)
 
-    def take(self, size: int) -> list[Lot]:
-        """Lots of about this size in all."""
-        taken: list[Lot] = []
+    def take(self, size: int) -> list[Piece]:
+        """Pieces of about this size in all."""
+        taken: list[Piece] = []
         room = size
-        while self._lots and (not taken or self._lots[0].size <= room):
-            lot, *rest = self._cut(self._lots.popleft(), size)
-            self._lots.extendleft(reversed([piece for piece in rest if piece.size]))
-            taken.append(lot)
-            room -= lot.size
+        while self._pieces and (not taken or self._pieces[0].size <= room):
+            piece, *rest = self._cut(self._pieces.popleft(), size)
+            self._pieces.extendleft(reversed([other for other in rest if other.size]))
+            taken.append(piece)
+            room -= piece.size
         self.left -= size - room
         return taken
 
-    def put_back(self, lots: list[Lot]) -> None:
-        self._lots.extendleft(reversed(lots))
-        self.left += sum(lot.size for lot in lots)
+    def put_back(self, pieces: list[Piece]) -> None:
+        self._pieces.extendleft(reversed(pieces))
+        self.left += sum(piece.size for piece in pieces)
 
-    def _cut(self, lot: Lot, size: int) -> list[Lot]:
-        points, span = lot.points, lot.span
+    def _cut(self, piece: Piece, size: int) -> list[Piece]:
+        points, span = piece.points, piece.span
         if 2 * len(span) > 3 * size:
-            return [Lot(points[:1], span[:size]), Lot(points[:1], span[size:]), Lot(points[1:], span)]
+            return [Piece(points[:1], span[:size]), Piece(points[:1], span[size:]), Piece(points[1:], span)]
         together = min(max(1, size // len(span)), self._most_together)
-        return [Lot(points[:together], span), Lot(points[together:], span)]
+        return [Piece(points[:together], span), Piece(points[together:], span)]
 
 
-class Pace:
+class TaskSize:
     """Learns the `size` of a task that lasts `seconds`. Sizes move no figure, so the clock may choose them."""
 
     def __init__(self, size: int, least: int, seconds: float) -> None:
