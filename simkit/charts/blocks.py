@@ -14,6 +14,7 @@ from simkit.charts.style import (
     chart,
     colours,
     ink,
+    is_narrow,
     legend,
     name_ticks,
     number_ticks,
@@ -33,6 +34,7 @@ _WHISKERS: dict[str, Any] = {"fmt": "none", "elinewidth": 0.9}
 _LEAST_SHARE = 1e-3  # ticks on a shorter axis of chances have too many digits to fit
 _MOST_LETTERS_ALONG = 104
 _MOST_WRITTEN = 20, 30  # columns and rows of a heat map whose cells have room for a figure
+_MOST_WRITTEN_ON_A_PHONE = 10
 
 
 def _reach(mean: Array, low: Array, high: Array) -> Array:
@@ -66,7 +68,9 @@ def bars(
     """
     with chart(ax, **words) as ax:
         (place, names), (mean, low, high), groups = places(table, label), figures(table), series(table, by)
-        resize(ax, height=min(40, max(2.2, 1.3 + len(names) * (0.14 + 0.2 * len(groups)))))
+        letters = 22 if is_narrow(ax) else 38
+        lines = max(wrapped(name, letters).count("\n") + 1 for name in names)
+        resize(ax, height=min(40, max(2.2, 1.3 + len(names) * max(0.14 + 0.2 * len(groups), 0.165 * lines))))
         thickness, drawn, values = 0.76 / len(groups), {}, column(table, "mean")
         slot = -(np.bincount(place) - 1) / 2  # each label's bars are centred on it, however few it has
         for (name, rows), colour in zip(groups.items(), colours(len(groups)), strict=True):
@@ -84,10 +88,10 @@ def bars(
                 ax.annotate(text, end, (-4 if left else 4, 0), textcoords="offset points", **look)
         least, most = min(0, np.nan_to_num(low).min()), max(0, np.nan_to_num(high).max())
         most = max(most, least + _LEAST_SHARE) if percent and most > least else most
-        room = 0.17 * ((most - least) or 1)
+        room = (0.32 if is_narrow(ax) else 0.17) * ((most - least) or 1)
         ax.set_xlim(least - room * (least < 0), most + room)
         ax.set_ylim(len(names) - 0.5, -0.5)
-        name_ticks(ax.yaxis, names, most=200, width=38)
+        name_ticks(ax.yaxis, names, most=200, width=letters)
         ax.tick_params(axis="y", length=0)
         ax.grid(True, axis="x")
         ax.axvline(0, color=GREY, linewidth=0.8)
@@ -182,7 +186,10 @@ def heat_map(
         (across, columns), (up, rows), (mean, low, high) = places(table, x), places(table, y), figures(table)
         grid = np.full((len(rows), len(columns)), np.nan)
         grid[up, across] = mean
-        written = len(columns) <= _MOST_WRITTEN[0] and len(rows) <= _MOST_WRITTEN[1]
+        written = (
+            len(columns) <= (_MOST_WRITTEN_ON_A_PHONE if is_narrow(ax) else _MOST_WRITTEN[0])
+            and len(rows) <= _MOST_WRITTEN[1]
+        )
         if written:
             resize(ax, max(6.5, 2.4 + 0.45 * len(columns)), max(HEIGHT, 1.4 + 0.26 * len(rows)))
         scale: dict[str, Any] = {"vmin": 0, "vmax": 1} if percent and np.nan_to_num(mean).max() > 0.5 else {}
@@ -200,7 +207,7 @@ def heat_map(
         if doubt := _doubt(mean, low, high, percent):
             look: dict[str, Any] = {"ha": "center", "va": "top", "fontsize": 8}
             ax.annotate(doubt, (0.5, 0), (0, -3), ax.xaxis.label, "offset points", **look)
-        if key or not written:
+        if not written or (key and not is_narrow(ax)):
             bar = ax.figure.colorbar(picture, ax.inset_axes((1.03, 0, 0.035, 1)), label=wrapped(colour_label, 42))
             if percent:
                 percent_ticks(bar.ax.yaxis)

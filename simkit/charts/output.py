@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from simkit.charts.phones import fit_to_phone
 from simkit.charts.style import new_axes, styled
 from simkit.errors import InputError
 from simkit.files import write_file
@@ -28,14 +29,19 @@ def image_format(path: str | PathLike[str]) -> str:
     return kind
 
 
-def image(chart: Axes | Callable[[Axes], Any], kind: str = "png", dpi: int = 110) -> bytes:
-    """The picture of some axes' figure, or of what a function such as `Finding.draw` paints on new axes."""
+def image(chart: Axes | Callable[[Axes], Any], kind: str = "png", dpi: int = 110, *, narrow: bool = False) -> bytes:
+    """The picture of some axes' figure, or of what a function such as `Finding.draw` paints on new axes.
+
+    `narrow` lays the function's chart out for a phone.
+    """
     out = io.BytesIO()
-    ax = new_axes(shown=False) if callable(chart) else chart
+    ax = new_axes(shown=False, narrow=narrow) if callable(chart) else chart
     with styled(ax):
         if callable(chart):
             chart(ax)
         figure: Any = ax.figure
+        if narrow:
+            fit_to_phone(figure)
         figure.figure.savefig(out, format=kind, dpi=dpi, metadata=_NO_DATES[kind])
     return out.getvalue()
 

@@ -17,7 +17,8 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#3
 """Okabe and Ito's palette for colour-blind readers, without the yellow that is faint on white."""
 GREY = "#777777"
 WIDTH, HEIGHT = 7.5, 4.2
-_OURS = "simkit"
+_PHONE_WIDTH = 4.3  # inches at which the smallest text comes to 9 px on a screen of 390 px
+_OURS, _NARROW = "simkit", "for a phone"
 _MOST_OWN_TICKS = 12
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
@@ -62,7 +63,7 @@ def ink() -> Any:
     return mpl.rcParams["text.color"]
 
 
-def new_axes(shown: bool) -> Axes:
+def new_axes(shown: bool, narrow: bool = False) -> Axes:
     """Axes on a new figure. One to be `shown` goes through pyplot, if a notebook or the user's script has it."""
     settings: dict[str, Any] = {"figsize": (WIDTH, HEIGHT), "layout": "constrained"}
     if shown and sys.modules.keys() & {"matplotlib.pyplot", "ipykernel"}:
@@ -74,7 +75,14 @@ def new_axes(shown: bool) -> Axes:
     with styled():
         figure = make(**settings)
         figure.set_gid(_OURS)
+        if narrow:
+            figure.set(label=_NARROW, size_inches=(_PHONE_WIDTH, 0.85 * HEIGHT))
         return figure.add_subplot()
+
+
+def is_narrow(ax: Axes) -> bool:
+    """Whether the chart is being drawn for a phone."""
+    return ax.figure.get_label() == _NARROW
 
 
 @contextmanager
@@ -86,7 +94,7 @@ def chart(ax: Axes | None = None, title: str = "", xlabel: str = "", ylabel: str
         if title:
             ax.set_title(wrapped(title, _title_room(ax)), parse_math=False)
         if xlabel:
-            ax.set_xlabel(wrapped(xlabel, 80), parse_math=False)
+            ax.set_xlabel(wrapped(xlabel, 46 - longest_y_label(ax) if is_narrow(ax) else 80), parse_math=False)
         if ylabel:
             ax.set_ylabel(wrapped(ylabel, 42), parse_math=False)
 
@@ -97,6 +105,8 @@ def longest_y_label(ax: Axes) -> int:
 
 def _title_room(ax: Axes) -> int:
     """About how many letters fit between the labels on the left and the edge of the axes' place."""
+    if is_narrow(ax):
+        return 42
     place = ax.get_subplotspec()
     share = len(place.colspan) / place.get_gridspec().ncols if place else ax.get_position().width
     return max(30, int(10 * share * ax.figure.bbox.width / ax.figure.dpi - 6 - 0.8 * longest_y_label(ax)))
@@ -105,13 +115,16 @@ def _title_room(ax: Axes) -> int:
 def resize(ax: Axes, width: float = WIDTH, height: float = HEIGHT) -> None:
     """Size the figure, in inches, if simkit made it for these axes. A user's own figure keeps its size."""
     figure: Any = ax.figure
-    if figure.get_gid() == _OURS and figure.axes[0] is ax:
+    if is_narrow(ax):
+        if figure.axes == [ax]:  # stacked panels have their height already
+            figure.set_figheight(height)
+    elif figure.get_gid() == _OURS and figure.axes[0] is ax:
         figure.set_size_inches(width, height)
 
 
 def panels(ax: Axes, count: int, columns: int = 2, height: float = 3.0) -> list[Axes]:
     """Split the axes' place into several, each about `height` inches high."""
-    columns = min(columns, count)
+    columns = 1 if is_narrow(ax) else min(columns, count)
     rows = -(-count // columns)
     resize(ax, max(WIDTH, 4.8 * columns), max(HEIGHT, height * rows))
     place: Any = ax.get_subplotspec()

@@ -15,8 +15,8 @@ _LENGTHS = ("d", "x", "y", "width", "height")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 
 
-def small_svg(draw: Callable[[Any], Any]) -> bytes:
-    root = ElementTree.fromstring(image(draw, "svg"))
+def small_svg(draw: Callable[[Any], Any], narrow: bool = False) -> bytes:
+    root = ElementTree.fromstring(image(draw, "svg", narrow=narrow))
     root[:] = list(_shortened(root))
     root.attrib |= {"xmlns": _SVG, "font-family": _FONTS}
     root.tag, root.text = "svg", "\n"

@@ -4,9 +4,9 @@ import base64
 import html
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import quote
 
@@ -17,6 +17,7 @@ from simkit.present.tidy import interval_columns as interval_columns
 from simkit.present.tidy import readable as readable
 from simkit.text import printable
 lazy from simkit.charts import image
+lazy from simkit.charts.svg import small_svg
 
 _MOST_ROWS_OPEN = 12
 _OPENS_A_BLOCK = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|^>|^[+=-](?![\d.]))")
@@ -40,6 +41,10 @@ class Picture:
     caption: str
     sketch: Table | None = None
     file: str = ""
+
+    @cached_property
+    def svg(self) -> bytes:
+        return small_svg(self.draw)
 
 
 @dataclass(frozen=True)
@@ -97,11 +102,12 @@ class Page:
         blocks = [folded(block, _MOST_ROWS_OPEN) if isinstance(block, Table) else block for block in self.blocks]
         return _templates().get_template("cell.html").render(blocks=filter(None, blocks), source=source)
 
-    def web_page(self, svgs: Mapping[str, bytes]) -> str:
-        """One file that fetches nothing, titled by its first heading. `svgs` holds each picture's file."""
+    def web_page(self) -> str:
+        """One file that fetches nothing, titled by its first heading. Each picture is in it twice: wide and narrow."""
 
-        def source(picture: Picture) -> str:
-            return "data:image/svg+xml," + quote(svgs[picture.file].replace(b"\n", b""), safe=" =:/;,()")
+        def source(picture: Picture, narrow: bool = False) -> str:
+            svg = (small_svg(picture.draw, narrow) if narrow else picture.svg).replace(b"\n", b"")
+            return "data:image/svg+xml," + quote(svg, safe="=:/;,()" if narrow else "=:/;,() ")  # a space ends a srcset
 
         title = next((block.text for block in self.blocks if isinstance(block, Heading)), "")
         return (

@@ -20,6 +20,7 @@ from simkit.text import spelt as spelt
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])|<(?![=\s])|&(?=#?\w+;)|^#|#$")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?")
 _NARROWEST = 24
+_MOST_LINES = 5
 _GAP = "  "
 
 
@@ -96,6 +97,12 @@ class Table:
     def widths(self) -> list[int]:
         """The letters that each column takes in a terminal, with the gap before it."""
         return [len(_GAP) + max(map(_width, column)) for column in zip(*self.words(), strict=True)]
+
+    def least_width(self) -> int:
+        """The letters that it takes with every cell folded as far as stays readable."""
+        columns = zip(*self.words(), strict=True)
+        longest = [max(_width(word) for cell in column for word in cell.split(" ")) for column in columns]
+        return sum(1 + max(word, size // _MOST_LINES) for word, size in zip(longest, self.widths(), strict=True))
 
     def in_parts(self, labels: int, width: int) -> list[Table]:
         """Tables of about `width` letters at most, each led by this one's first `labels` columns."""

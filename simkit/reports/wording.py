@@ -114,7 +114,7 @@ def _settings(model: Model, values: Mapping[str, Any], swept: Mapping[str, Any])
         if isinstance(value, dict):
             value = ", ".join(f"{key}={spelt(item)}" for key, item in value.items()) or None
         elif isinstance(value, list):
-            value = ", ".join(map(spelt, value)) or None  # with spaces, at which a narrow page can break it
+            value = ", ".join(map(spelt, value)) or "[]"  # with spaces, at which a narrow page can break it
         rows.append((name, "swept" if name in swept else value, parameter.origin, meaning))
     return rows
 

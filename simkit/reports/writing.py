@@ -1,9 +1,9 @@
 """Writing a report and the index."""
 
 import simkit
-from simkit.charts.svg import small_svg
 from simkit.errors import InputError
 from simkit.files import fingerprint, write_file, writing
+from simkit.present.page import Picture
 from simkit.reports.computing import Computed
 from simkit.reports.experiment import Experiment
 from simkit.reports.folders import INDEX, INDEX_PAGE, PAGE, RECIPE, Place, recipe_bytes, reports_in
@@ -28,9 +28,9 @@ def write_report(computed: Computed, place: Place) -> None:
     """Everything is made in memory first, so a failure leaves the old report whole."""
     recipe = recipe_of(computed, place, simkit.__version__)
     page = report_page(computed, recipe)
-    charts = {f"{section.name}.svg": small_svg(finding.draw) for section, finding in computed.findings}
+    charts = {block.file: block.svg for block in page.blocks if isinstance(block, Picture)}
     texts = {name: table.csv() for name, table in computed.tables().items()}
-    texts |= {INDEX: page.markdown() + "\n", PAGE: page.web_page(charts)}
+    texts |= {INDEX: page.markdown() + "\n", PAGE: page.web_page()}
     files = charts | {name: text.encode() for name, text in texts.items()}
     recipe["files"] = {name: fingerprint(files[name]) for name in sorted(files)}
     make_way(computed.experiment, place)
@@ -40,4 +40,4 @@ def write_report(computed: Computed, place: Place) -> None:
         replace_folder(place.report, files | {RECIPE: recipe_bytes(recipe)})
     recipes = reports_in(reports)
     write_file(reports / INDEX, index_text(recipes).encode(), replaces=unedited_index)
-    write_file(reports / INDEX_PAGE, index_page(recipes).web_page({}).encode())
+    write_file(reports / INDEX_PAGE, index_page(recipes).web_page().encode())

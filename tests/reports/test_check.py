@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 import simkit as sk
+from simkit.present import page as pages
 from simkit.present.tables import Table
-from simkit.reports import writing
 from simkit.reports.differences import moved_figures, same_words
 from tests.reports.samples import HEAD, SWEEP, throwing
 from tests.scratch import command
@@ -16,7 +16,7 @@ from tests.scratch import command
 
 @pytest.fixture(autouse=True)
 def no_drawing(monkeypatch):
-    monkeypatch.setattr(writing, "small_svg", lambda finding: b"<svg>\n</svg>")
+    monkeypatch.setattr(pages, "small_svg", lambda *_: b"<svg>\n</svg>")
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from simkit.reports import writing
+from simkit.present import page as pages
 
 
 @pytest.fixture
 def old(project, monkeypatch):
-    monkeypatch.setattr(writing, "small_svg", lambda *_, **__: b"<svg/>")
+    monkeypatch.setattr(pages, "small_svg", lambda *_: b"<svg/>")
     shutil.copytree(Path(__file__).with_name("first_release"), project.root, dirs_exist_ok=True)
     return project
 

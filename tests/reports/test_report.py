@@ -14,7 +14,8 @@ from xml.etree import ElementTree
 import pytest
 
 import simkit as sk
-from simkit.reports import folders, writing
+from simkit.present import page as pages
+from simkit.reports import folders
 from tests.reports.samples import HEAD, SWEEP, throwing
 
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "$x$", "[bold]", "a|b"]
@@ -72,7 +73,7 @@ def test_the_same_small_files_come_from_any_folder(project, monkeypatch):
 @pytest.mark.parametrize("step", ["chart", "first rename", "second rename"])
 def test_an_interrupted_or_failed_run_leaves_the_old_report_whole(project, monkeypatch, step, failure):
     throwing(project)
-    monkeypatch.setattr(writing, "small_svg", lambda finding: b"<svg/>")
+    monkeypatch.setattr(pages, "small_svg", lambda *_: b"<svg/>")
     project.simkit("report")
     before, rename = project.files("reports"), Path.rename
     project.edit("experiments/duel.toml", "2..5", "1..6")
@@ -82,12 +83,10 @@ def test_an_interrupted_or_failed_run_leaves_the_old_report_whole(project, monke
             raise failure
         return rename(path, target)
 
-    def failing_chart(finding):
+    def failing_chart(*_):
         raise failure if isinstance(failure, KeyboardInterrupt) else sk.InputError("No chart.")
 
-    monkeypatch.setattr(
-        *((writing, "small_svg", failing_chart) if step == "chart" else (Path, "rename", failing_rename))
-    )
+    monkeypatch.setattr(*((pages, "small_svg", failing_chart) if step == "chart" else (Path, "rename", failing_rename)))
     project.simkit("report", exits=130 if isinstance(failure, KeyboardInterrupt) else 2)
     assert project.files("reports") == before
     assert sorted(path.name for path in Path("reports").iterdir()) == ["README.md", "duel", "reports.html"]
@@ -141,7 +140,7 @@ def test_no_name_in_a_file_leads_outside_the_report(project):
 
 @pytest.fixture
 def reported(project, monkeypatch):
-    monkeypatch.setattr(writing, "small_svg", lambda *_, **__: b"<svg/>")
+    monkeypatch.setattr(pages, "small_svg", lambda *_: b"<svg/>")
     throwing(project)
     project.simkit("report")
     return project

@@ -1,0 +1,49 @@
+"""The last touches to a chart that was drawn narrow, so that a phone shows its text at full size."""
+
+from itertools import pairwise
+from typing import Any
+
+_LETTERS_IN_A_LEGEND = 54
+_KEY_LETTERS = 7  # what an entry's mark and gap take
+
+
+def fit_to_phone(figure: Any) -> None:
+    """Turn crowded tick labels, put legends under their axes, and start titles at the left edge."""
+    boxes = {ax: box for ax in figure.axes if (box := ax.get_legend())}
+    for box in boxes.values():
+        box.remove()
+    figure.draw_without_rendering()
+    for ax in figure.axes:
+        labels = [label.get_window_extent().padded(1) for label in ax.get_xticklabels()]
+        if any(left.overlaps(right) for left, right in pairwise(labels)):
+            ax.tick_params(axis="x", labelrotation=90, labelsize=8)
+            figure.set_figheight(figure.get_figheight() + max(label.width for label in labels) / figure.dpi)
+    for ax, box in boxes.items():
+        _legend_below(ax, box)
+    figure.draw_without_rendering()
+    for ax in figure.axes:
+        if title := ax.get_title("left"):
+            ax.set_title(title, x=(0.01 - ax.get_position().x0) / ax.get_position().width)
+
+
+def _legend_below(ax: Any, box: Any) -> None:
+    from matplotlib.transforms import offset_copy
+
+    figure, labels = ax.figure, [text.get_text() for text in box.get_texts()]
+    under = ax.xaxis.get_tightbbox() if ax.axison else None
+    lowest = min([ax.bbox.y0, under.y0 if under else ax.bbox.y0, *(t.get_window_extent().y0 for t in ax.texts)])
+    longest = max((len(line) for label in labels for line in label.splitlines()), default=0)
+    below = ax.legend(
+        box.legend_handles,
+        ["x"] * len(labels),  # Matplotlib drops a label that starts with an underscore
+        title=box.get_title().get_text(),
+        loc="upper right",
+        bbox_to_anchor=(1, 0),
+        bbox_transform=offset_copy(ax.transAxes, figure, y=(lowest - ax.bbox.y0) / figure.dpi),
+        ncols=max(1, _LETTERS_IN_A_LEGEND // (longest + _KEY_LETTERS)),
+        columnspacing=1,
+        alignment="left",
+    )
+    for text, label in zip(below.get_texts(), labels, strict=True):
+        text.set_text(label)
+    figure.set_figheight(figure.get_figheight() + below.get_window_extent().height / figure.dpi)
