@@ -34,7 +34,7 @@ _WHISKERS: dict[str, Any] = {"fmt": "none", "elinewidth": 0.9}
 _LEAST_SHARE = 1e-3  # ticks on a shorter axis of chances have too many digits to fit
 _MOST_LETTERS_ALONG = 104
 _MOST_WRITTEN = 20, 30  # columns and rows of a heat map whose cells have room for a figure
-_MOST_WRITTEN_ON_A_PHONE = 10
+_MOST_WRITTEN_ON_A_PHONE = 11
 
 
 def _reach(mean: Array, low: Array, high: Array) -> Array:
@@ -204,10 +204,12 @@ def heat_map(
         ax.set_ylabel(y, parse_math=False)
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)
-        if doubt := _doubt(mean, low, high, percent):
+        has_key = not written or (key and not is_narrow(ax))
+        unkeyed = wrapped(f"In each cell: {colour_label}", 60) if key and colour_label and not has_key else ""
+        if note := f"{unkeyed}\n{_doubt(mean, low, high, percent)}".strip():
             look: dict[str, Any] = {"ha": "center", "va": "top", "fontsize": 8}
-            ax.annotate(doubt, (0.5, 0), (0, -3), ax.xaxis.label, "offset points", **look)
-        if not written or (key and not is_narrow(ax)):
+            ax.annotate(note, (0.5, 0), (0, -3), ax.xaxis.label, "offset points", **look)
+        if has_key:
             bar = ax.figure.colorbar(picture, ax.inset_axes((1.03, 0, 0.035, 1)), label=wrapped(colour_label, 42))
             if percent:
                 percent_ticks(bar.ax.yaxis)

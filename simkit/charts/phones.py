@@ -3,27 +3,45 @@
 from itertools import pairwise
 from typing import Any
 
+from simkit.charts.style import MARK
+
+_TITLE_ROOM = 0.6  # inches
 _LETTERS_IN_A_LEGEND = 54
 _KEY_LETTERS = 7  # what an entry's mark and gap take
 
 
 def fit_to_phone(figure: Any) -> None:
-    """Turn crowded tick labels, put legends under their axes, and start titles at the left edge."""
+    """Turn crowded labels, put legends under their axes, and start titles at the left edge."""
     boxes = {ax: box for ax in figure.axes if (box := ax.get_legend())}
     for box in boxes.values():
         box.remove()
     figure.draw_without_rendering()
     for ax in figure.axes:
-        labels = [label.get_window_extent().padded(1) for label in ax.get_xticklabels()]
-        if any(left.overlaps(right) for left, right in pairwise(labels)):
-            ax.tick_params(axis="x", labelrotation=90, labelsize=8)
-            figure.set_figheight(figure.get_figheight() + max(label.width for label in labels) / figure.dpi)
+        _turn_crowded(ax)
+        if ax.get_aspect() == 1 and len(figure.axes) == 1:  # a map shrinks in height as it does in width
+            figure.set_figheight(_TITLE_ROOM + figure.get_figwidth() * ax.dataLim.height / ax.dataLim.width)
     for ax, box in boxes.items():
         _legend_below(ax, box)
     figure.draw_without_rendering()
+    figure.set_layout_engine("none")
     for ax in figure.axes:
         if title := ax.get_title("left"):
-            ax.set_title(title, x=(0.01 - ax.get_position().x0) / ax.get_position().width)
+            ax.set_title(title, x=(0.015 - ax.get_position().x0) / ax.get_position().width)
+
+
+def _overlap(texts: list[Any]) -> bool:
+    return any(left.overlaps(right) for left, right in pairwise(text.get_window_extent().padded(1) for text in texts))
+
+
+def _turn_crowded(ax: Any) -> None:
+    if _overlap(marks := [text for text in ax.texts if text.get_gid() == MARK]):
+        for mark in marks:
+            mark.set(rotation=90, ha="right", position=(-1, -2))
+    if _overlap(labels := ax.get_xticklabels()):
+        limits, names = ax.get_xlim(), [label.get_text().replace("\n", " ") for label in labels]
+        ax.set_xticks(ax.get_xticks(), names, rotation=90, fontsize=8)
+        ax.set_xlim(limits)
+        ax.figure.set_figheight(ax.figure.get_figheight() + 0.06 * max(map(len, names)))
 
 
 def _legend_below(ax: Any, box: Any) -> None:

@@ -19,6 +19,7 @@ GREY = "#777777"
 WIDTH, HEIGHT = 7.5, 4.2
 _PHONE_WIDTH = 4.3  # inches at which the smallest text comes to 9 px on a screen of 390 px
 _OURS, _NARROW = "simkit", "for a phone"
+MARK = "mark"
 _MOST_OWN_TICKS = 12
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
@@ -136,7 +137,9 @@ def panels(ax: Axes, count: int, columns: int = 2, height: float = 3.0) -> list[
 
 
 def wrapped(text: Any, width: int) -> str:
-    return textwrap.fill(printable(spelt(text)), width, max_lines=4, placeholder=" ...", break_on_hyphens=False)
+    """A setting that is too long for a line breaks at its equals sign."""
+    words = (word.replace("=", "= ", 1) if len(word) > width else word for word in printable(spelt(text)).split(" "))
+    return textwrap.fill(" ".join(words), width, max_lines=4, placeholder=" ...", break_on_hyphens=False)
 
 
 def colours(count: int) -> list[Any]:
@@ -175,7 +178,7 @@ def mark(ax: Axes, text: str, x: float | None = None, y: float | None = None) ->
     words: dict[str, Any] = {"fontsize": 8, "textcoords": "offset points", "parse_math": False}
     if x is not None:
         ax.axvline(x, **look)
-        ax.annotate(printable(text), (x, 1), (3, -2), ("data", "axes fraction"), va="top", **words)
+        ax.annotate(printable(text), (x, 1), (3, -2), ("data", "axes fraction"), va="top", gid=MARK, **words)
     if y is not None:
         ax.axhline(y, **look)
         ax.annotate(printable(text), (1, y), (-2, 3), ("axes fraction", "data"), ha="right", **words)

@@ -60,11 +60,10 @@ def amount(value: Estimate, measure: Measure | None, unit: bool = True) -> str:
     if measure and measure.names and all(end in range(len(measure.names)) for end in (value.low, value, value.high)):
         name, low, high = (measure.names[int(end)] for end in (value, value.low, value.high))
         return name if low == high else f"{name} ({low} to {high})"
-    figure, bracket, interval = str(value).partition(" (")
     if not (unit and measure and measure.unit and math.isfinite(value)):
         return Figure(value)
     singular = value == 1 and measure.unit in ("days", "months", "rounds", "rolls", "turns", "towns", "years", "weeks")
-    return Figure(f"{figure} {measure.unit[:-1] if singular else measure.unit}{bracket}{interval}")
+    return Figure(value.words(f" {measure.unit[:-1] if singular else measure.unit}"))
 
 
 def opposite(chance: Estimate) -> Estimate:
@@ -87,8 +86,7 @@ def how_often(chance: Estimate) -> str:
         return "never, or too rarely to compute"
     if chance.all_but_certain and chance == 1:
         return "every time, as far as can be computed"
-    figure, bracket, interval = str(chance).partition(" (")
-    return f"{figure} of the time{bracket}{interval}"
+    return chance.words(" of the time")
 
 
 def ordinal(percentile: float) -> str:
