@@ -121,7 +121,14 @@ class ResultDisplay:
         if self.duration and self.ways and headline == result.yes_no[0] and self.ways[0].happens:
             sentence += f" That takes {self.timing(self.duration, self.ways[0])}."
         sentence = wording.when(result.conditions, result.measures, sentence)
-        return " ".join([sentence, *result.model.remarks()[:1]]) if self._foregone else sentence
+        return " ".join(filter(None, [sentence, *result.model.remarks()[: self._foregone], *self._warnings()]))
+
+    def _warnings(self) -> list[str]:
+        """Bad news that the headline does not give, unless it would take a further solve."""
+        result = self.result
+        names = [name for name, measure in result.measures.items() if measure.warning and name != self.shown[0]]
+        known = [name for name in names if not result.exact or result.is_counted(name)]
+        return [wording.warning_words(name, result.measures, result.mean(name)) for name in known]
 
     @cached_property
     def _foregone(self) -> bool:

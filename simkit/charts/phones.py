@@ -19,7 +19,8 @@ def fit_to_phone(figure: Any) -> None:
     for ax in figure.axes:
         _turn_crowded(ax)
         if ax.get_aspect() == 1 and len(figure.axes) == 1:  # a map shrinks in height as it does in width
-            figure.set_figheight(_TITLE_ROOM + figure.get_figwidth() * ax.dataLim.height / ax.dataLim.width)
+            height = _TITLE_ROOM + figure.get_figwidth() * ax.dataLim.height / ax.dataLim.width
+            figure.set_figheight(min(height, figure.get_figheight()))
     for ax, box in boxes.items():
         _legend_below(ax, box)
     figure.draw_without_rendering()
@@ -36,7 +37,7 @@ def _overlap(texts: list[Any]) -> bool:
 def _turn_crowded(ax: Any) -> None:
     if _overlap(marks := [text for text in ax.texts if text.get_gid() == MARK]):
         for mark in marks:
-            mark.set(rotation=90, ha="right", position=(-1, -2))
+            mark.set_rotation(90)
     if _overlap(labels := ax.get_xticklabels()):
         limits, names = ax.get_xlim(), [label.get_text().replace("\n", " ") for label in labels]
         ax.set_xticks(ax.get_xticks(), names, rotation=90, fontsize=8)

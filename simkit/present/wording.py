@@ -7,7 +7,7 @@ from typing import Any
 
 from simkit.model import Measure, Model, Parameter
 from simkit.present.tables import Figure, Table
-from simkit.stats.estimate import Estimate
+from simkit.stats.estimate import Estimate, number
 from simkit.text import spelt
 
 _OPENERS = {"the", "a", "an", "no", "nobody", "every", "all", "some", "one", "both", "neither", "at", "it", "there"}
@@ -40,6 +40,17 @@ def meaning(text: str, measures: Mapping[str, Measure]) -> str:
     return opposite.otherwise.rstrip(".") if opposite and opposite.otherwise else text
 
 
+def gist(text: str, measures: Mapping[str, Measure]) -> str:
+    """Its `meaning`, without the explanation that may follow a colon."""
+    words = meaning(text, measures)
+    return words if words == text else words.partition(": ")[0]
+
+
+def warning_words(name: str, measures: Mapping[str, Measure], chance: Estimate) -> str:
+    """A sentence on a measure that is a warning, if it is at least as likely as not."""
+    return f"{gist(name, measures)} {how_often(chance)}." if measures[name].warning and chance >= 0.5 else ""
+
+
 def when(conditions: Iterable[str], measures: Mapping[str, Measure], sentence: str) -> str:
     """The sentence, led by the conditions under which it holds."""
     said = " and ".join(clause(meaning(condition, measures)) for condition in conditions)
@@ -49,7 +60,7 @@ def when(conditions: Iterable[str], measures: Mapping[str, Measure], sentence: s
 
 def subject(text: str, measures: Mapping[str, Measure], is_chance: bool) -> str:
     """What a figure is, such as "the chance that one faction is left" or "the mean of factions routed"."""
-    words = clause(meaning(text, measures), {measure.unit for measure in measures.values()})
+    words = clause(gist(text, measures), {measure.unit for measure in measures.values()})
     if words == text:
         return f"the {'chance' if is_chance else 'mean'} of {text!r}"
     return f"the chance that {words}" if is_chance else f"the mean of {words}"
@@ -70,12 +81,14 @@ def opposite(chance: Estimate) -> Estimate:
     return Estimate(1 - chance.value, 1 - chance.high, 1 - chance.low, True)
 
 
-def change_words(change: Estimate, of_chance: bool) -> Figure:
-    """A difference between two figures. A chance changes by percentage points."""
-    if not of_chance:
-        return Figure(change)
-    interval = f" ({100 * change.low:+.1f} to {100 * change.high:+.1f})" if change.low < change.high else ""
-    return Figure(f"{100 * change:+.1f} points{interval}" if change or interval else "0 points")
+def change_words(change: Estimate, of_chance: bool, signed: bool = True) -> Figure:
+    """A difference between two figures, with its interval. A chance changes by percentage points."""
+    if math.isnan(change):
+        return Figure(number(change))
+    value, low, high = (end * (100 if of_chance else 1) for end in (change.value, change.low, change.high))
+    width = high - low or 1.0
+    shown = f"{'+' if signed and value > 0 else ''}{number(value, width)}{' points' if of_chance else ''}"
+    return Figure(shown if low == high else f"{shown} ({number(low, width)} to {number(high, width)})")
 
 
 def how_often(chance: Estimate) -> str:

@@ -53,13 +53,15 @@ def moved_figures(committed: str, fresh: Table, among: int = 1) -> list[Differen
     figures = {name for row in fresh.records() for name in labels if isinstance(row[name], float)}
     naming = [name for name in labels if name not in {*figures, "place"}]
     old, new = _by_name(old_rows, naming), _by_name(new_rows, naming)
+    above = dict(zip(old, [{}, *old.values()], strict=False))
     order = [*shared[len(labels) :], *labels]
     for key, row in (old | new).items():
         label = ", ".join(row[name] if name in _SELF_EVIDENT else f"{name}={row[name]}" for name in labels if row[name])
         if key not in old:
             found.append(Difference(label, _ABSENT, "a row", cause="added"))
         elif key not in new:
-            found.append(Difference(label, "a row", _ABSENT, cause="resampled" if _is_rare(row, among) else "reshaped"))
+            cause = "resampled" if _may_be_missed(row, above[key], among) else "reshaped"
+            found.append(Difference(label, "a row", _ABSENT, cause=cause))
         elif moved := [name for name in order if not _same_cell(old[key][name], row[name])]:
             apart = _beyond_sampling(old[key], row, moved, among)
             column = (apart or moved)[0]
@@ -86,14 +88,15 @@ def _beyond_sampling(old: Row, new: Row, moved: list[str], among: int) -> list[s
     return [name for name in moved if name in was and told_apart(was[name], now[name], among=among)]
 
 
-def _is_rare(row: Row, among: int) -> bool:
-    """Whether the row is of something that other trials may well not meet."""
-    seen = _estimates(row).get("mean")
-    return (
-        seen is not None
-        and seen.low < seen.high
-        and not told_apart(Estimate(0, 0, seen.high - seen), seen, among=among)
-    )
+def _may_be_missed(row: Row, above: Row, among: int) -> bool:
+    """Whether other trials may well not give this row: it is of a rare value, or of a small step in a curve."""
+    seen, before = _estimates(row).get("mean"), _estimates(above).get("mean")
+    if seen is None or not seen.low < seen.high:
+        return False
+    near = [Estimate(0, 0, seen.high - seen)]
+    if before is not None and "time" in row:
+        near += [before, Estimate(1, 1 - (seen - seen.low), 1)]
+    return not all(told_apart(other, seen, among=among) for other in near)
 
 
 def _size(difference: Difference) -> float:

@@ -112,3 +112,8 @@ def test_bins_are_few_distinct_and_drop_nothing(measure, sides):
     names, (shares,) = binned(sk.solve(Waiting(sides)), measure, most=12)
     assert len(set(names)) == len(names) <= 15
     assert sum(shares) == pytest.approx(1)
+
+
+def test_a_verdict_tells_of_a_warning_only_when_it_is_likely():
+    assert "The lodge is doomed over 9" in repr(sk.simulate(sk.Lodge(dod=7), 500)).split("\n\n")[1]
+    assert "doomed" not in repr(sk.simulate(sk.Lodge(), 500)).split("\n\n")[1]

@@ -10,7 +10,7 @@ import simkit as sk
 from simkit.present import page as pages
 from simkit.present.tables import Table
 from simkit.reports.differences import moved_figures, same_words
-from tests.reports.samples import HEAD, SWEEP, throwing
+from tests.reports.samples import HEAD, SWEEP, THROW, throwing
 from tests.scratch import command
 
 
@@ -161,6 +161,23 @@ def test_a_move_is_set_against_its_sampling_error(committed, fresh, cause):
     columns = ["lv", "mean", "low", "high", "p50"]
     (difference,) = moved_figures(f"{','.join(columns)}\n{committed}\n", Table(columns, [fresh]))
     assert difference.cause == cause
+
+
+def test_a_curve_may_lose_a_small_step_but_not_a_large_one():
+    committed = "time,mean,low,high\n1,0.9,0.89,0.91\n2,0.899,0.889,0.909\n3,0.5,0.49,0.51\n"
+    found = moved_figures(committed, Table(["time", "mean", "low", "high"], [[1, 0.9, 0.89, 0.91]]))
+    assert [difference.cause for difference in found] == ["resampled", "reshaped"]
+
+
+def test_an_audit_of_a_model_that_opens_a_file_still_holds_when_the_folder_moves(project, monkeypatch):
+    declared = THROW.replace("    def start", '    die: str = sk.param("", "A file", is_file=True)\n\n    def start')
+    project.write(declared, "here/throw.py")
+    project.write("8", "here/my sides.txt")
+    project.write(f'{HEAD}fixed.die = "../my sides.txt"\n[[sections]]\nview = "audit"', "here/experiments/duel.toml")
+    project.simkit("report", "here")
+    assert 'simkit run ../throw.py:Throw "die=../my sides.txt"' in project.read("here/reports/duel/README.md")
+    Path("here").rename("there")
+    project.simkit("check", "there")
 
 
 def test_a_sentence_may_only_tip_its_last_decimal():
