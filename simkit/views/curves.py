@@ -3,27 +3,27 @@
 import math
 from collections.abc import Mapping
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
 import numpy as np
+lazy import pandas as pd
 
 from simkit import charts
 from simkit.batch.grid import grid_axes, grid_models
-from simkit.batch.options import checked_model
+from simkit.batch.options import RunOptions, checked_model
+from simkit.batch.outcomes import has_unfinished
 from simkit.batch.result import Result
 from simkit.batch.single import run
-from simkit.batch.spread import has_unfinished, share_of
+from simkit.batch.spread import share_of
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.present.finding import Finding
 from simkit.present.wording import amount, capital, meaning, typed, unfinished_words
 from simkit.stats.estimate import Estimate
-from simkit.views.common import FIGURES, by_turn, cells
-from simkit.views.single import Measures, names_of, one_measure
+from simkit.views.cells import FIGURES, by_turn, cells
+from simkit.views.inputs import Measures, names_of, one_measure
+from simkit.views.scope import with_setting
 from simkit.views.trends import trend_words
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _MOST_CURVES = 24
 _MOST_SENTENCES = 3
@@ -44,14 +44,16 @@ def _curve(result: Result, name: str) -> pd.DataFrame:
     return curve.iloc[: moving[-1] + 2 if len(moving) else 2]
 
 
-def fan(model: Model, measure: str | None = None, **options: Any) -> Finding:
+def fan(model: Model, measure: str | None = None, **options: Unpack[RunOptions]) -> Finding:
     """A measure turn by turn: its mean, median and spread. A game that has ended keeps its last value."""
     result = run(model, **options)
     name, turn = one_measure(result, measure), result.model.turn_name
-    declared, words, is_chance = result.measures.get(name), meaning(name, result.measures), result.mean(name).is_chance
+    declared, is_chance = result.measures.get(name), result.mean(name).is_chance
     if declared and declared.censored:
         raise InputError(f"{name!r} is the time of an event that may never come. Chart it with the survival view.")
-    table, words = _curve(result, name), words.removesuffix(" at the end")
+    # A number's help may speak of the end of the game, which a curve does not.
+    words = meaning(name, result.measures) if is_chance else charts.measure_label(name, declared)
+    table = _curve(result, name)
     table = table[[turn, *FIGURES]] if is_chance else table
     trend = trend_words(table.to_dict("list"), {turn: turn}, is_chance, str)
     verdict = f"{words}: the {'chance' if is_chance else 'mean'} {trend}."
@@ -59,9 +61,9 @@ def fan(model: Model, measure: str | None = None, **options: Any) -> Finding:
         low, high = (amount(result.quantile(name, share), declared, unit=share > 0.5) for share in (0.1, 0.9))
         verdict += f" At least 8 games in 10 end from {low} to {high}."
     labels: dict[str, Any] = {
-        "title": words,
+        "title": f"{words}, by {turn}",
         "xlabel": capital(turn),
-        "ylabel": "Chance" if is_chance else charts.measure_label(name, declared),
+        "ylabel": "Chance" if is_chance else words,
     }
 
     def draw(ax: Any) -> None:
@@ -70,7 +72,7 @@ def fan(model: Model, measure: str | None = None, **options: Any) -> Finding:
         else:
             charts.fan(table, turn, ax=ax, **labels)
 
-    return Finding(verdict, table, draw, _notes(result), is_chance)
+    return Finding(with_setting(result.model, verdict), table, draw, _notes(result), is_chance)
 
 
 def _lasting(result: Result, name: str) -> tuple[dict[float, Estimate], str]:
@@ -100,14 +102,14 @@ def _lasting(result: Result, name: str) -> tuple[dict[float, Estimate], str]:
     return shares, ", ".join(parts + ([f"{never} in {chances[math.inf]}"] if math.inf in chances else []))
 
 
-def survival(model: Model, measure: Measures = None, sweep: Mapping[str, Any] | None = None, **options: Any) -> Finding:
+def survival(
+    model: Model, measure: Measures = None, sweep: Mapping[str, Any] | None = None, **options: Unpack[RunOptions]
+) -> Finding:
     """The share of games still waiting for an event, those that never see it included.
 
     A measure is the event's time, or a yes/no that is followed turn by turn. Each measure, at each point of the sweep,
     is a curve.
     """
-    import pandas as pd
-
     model = checked_model(model)
     axes, declared = grid_axes(model, sweep or {}), model.measures()
     timed = [name for name, m in declared.items() if m.censored] or [name for name, m in declared.items() if m.duration]
@@ -141,4 +143,5 @@ def survival(model: Model, measure: Measures = None, sweep: Mapping[str, Any] | 
     def draw(ax: Any) -> None:
         charts.steps(table, "time", by, legend_title="", ax=ax, **labels)
 
-    return Finding(" ".join(said), table, draw, notes, True, heading=labels["ylabel"].lower())
+    verdict = with_setting(model, " ".join(said), axes)
+    return Finding(verdict, table, draw, notes, True, heading=labels["ylabel"].lower())

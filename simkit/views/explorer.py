@@ -1,20 +1,22 @@
 """A model with sliders and a live chart, for JupyterLab."""
 
 from collections.abc import Sequence
-from typing import Any
+from importlib.util import find_spec
+from typing import Any, Unpack
 
 import numpy as np
+lazy import ipywidgets as widgets
 
 from simkit import charts
 from simkit.batch import spelling
-from simkit.batch.display import Answer
-from simkit.batch.options import Options, checked_model
+from simkit.batch.display import ResultDisplay
+from simkit.batch.options import Options, RunOptions, checked_model
 from simkit.batch.single import run
 from simkit.errors import InputError, unknown
 from simkit.model import Model, Parameter
 from simkit.present.page import Page, Strong
-from simkit.present.tables import printable, spelt
 from simkit.present.wording import method_words
+from simkit.text import printable, spelt
 from simkit.views.sweeps import overview
 
 TRIALS = 4_000
@@ -24,12 +26,10 @@ _MOST_STOPS = 200
 _POINTS_ACROSS = 7
 
 
-def explore(model: Model, parameters: Sequence[str] | None = None, **options: Any) -> Explorer:
+def explore(model: Model, parameters: Sequence[str] | None = None, **options: Unpack[RunOptions]) -> Explorer:
     """Sliders and drop-downs for the model's parameters, or for those named, beside a chart that follows them."""
-    try:
-        import ipywidgets  # noqa: F401
-    except ImportError:
-        raise InputError("explore needs ipywidgets and a notebook. Install simkit-balance[notebooks].") from None
+    if not find_spec("ipywidgets"):
+        raise InputError("explore needs ipywidgets and a notebook. Install simkit-balance[notebooks].")
     return Explorer(checked_model(model), [parameters] if isinstance(parameters, str) else parameters, options)
 
 
@@ -50,15 +50,23 @@ def stops(parameter: Parameter, value: Any, most: int) -> list[Any]:
     return sorted({*even, value} - {None})
 
 
+def _can_be_typed(parameter: Parameter, value: Any) -> bool:
+    """A table or a policy has no control, unless the policy is one that words name, such as a spending plan."""
+    if parameter.kind == "table":
+        return False
+    try:
+        return not callable(value) or parameter.checked(spelling.value(spelt(value), parameter)) == value
+    except InputError:
+        return False
+
+
 class Explorer:
     """`model` is the variant that the controls now describe, `controls` the widgets by parameter."""
 
-    def __init__(self, model: Model, names: Sequence[str] | None, options: dict[str, Any]) -> None:
-        import ipywidgets as widgets
-
+    def __init__(self, model: Model, names: Sequence[str] | None, options: RunOptions) -> None:
         self.model = self._start = model
-        self._options: dict[str, Any] = {"trials": TRIALS, "progress": False, **options}
-        self._seed = Options.of(**self._options).seed
+        self._options: RunOptions = {"trials": TRIALS, "progress": False, **options}
+        self._checked = Options.of(**self._options)
         self._known = known = model.parameters()
         for name in names or ():
             if name not in known:
@@ -66,7 +74,7 @@ class Explorer:
         if names is None:
             leading = [*model.positional, *model.given()]
             names = sorted(known, key=lambda name: (name not in leading, "." in name, known[name].is_ruling))
-        editable = [name for name in names if known[name].kind != "table" and not callable(model.setting(name))]
+        editable = [name for name in names if _can_be_typed(known[name], model.setting(name))]
         self.controls = {name: self._control(known[name], model.setting(name)) for name in editable[:_MOST_CONTROLS]}
         self._first = {name: control.value for name, control in self.controls.items()}
 
@@ -94,8 +102,6 @@ class Explorer:
 
     @staticmethod
     def _control(parameter: Parameter, value: Any) -> Any:
-        import ipywidgets as widgets
-
         look: dict[str, Any] = {
             "description": printable(parameter.name),
             "tooltip": parameter.help,
@@ -129,7 +135,7 @@ class Explorer:
 
     def _alone(self) -> tuple[list[str], Any]:
         result = run(self.model, **self._options)
-        answer = Answer(result, [self.measure.value] if self.measure.value else ())
+        answer = ResultDisplay(result, [self.measure.value] if self.measure.value else ())
         return [Strong(answer.verdict), *answer.notes(), self._recipe(result.trials)], answer.draw
 
     def _across(self) -> tuple[list[str], Any]:
@@ -139,7 +145,7 @@ class Explorer:
             for value in stops(self._known[name], self.model.setting(name), _POINTS_ACROSS)
             if self._allows(name, value)
         ]
-        options: dict[str, Any] = self._options | {"trials": max(1, self._options["trials"] // len(values))}
+        options: RunOptions = {**self._options, "trials": max(1, self._checked.trials // len(values))}
         finding = overview(self.model, {name: values}, measure, **options)
         return [Strong(finding.verdict), *finding.notes, self._recipe(int(finding.table["trials"].max()))], finding.draw
 
@@ -151,7 +157,7 @@ class Explorer:
         return True
 
     def _recipe(self, trials: int) -> str:
-        return f"{self.model!r}: {method_words(trials, self._seed)}."
+        return f"{self.model!r}: {method_words(trials, self._checked.seed)}."
 
     def _repr_mimebundle_(self, **request: Any) -> dict[str, Any]:
         return {**self.widget._repr_mimebundle_(**request), "text/plain": repr(self)}

@@ -3,34 +3,33 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.batch.grid import grid_axes, grid_models
-from simkit.batch.options import Options, checked_model
+from simkit.batch.options import Options, RunOptions, checked_model
+from simkit.batch.outcomes import DurationIf, durations_by_outcome
 from simkit.batch.sweep import summarise
 from simkit.engine.counts import POINT
 from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError, unknown
-from simkit.model import UNFINISHED, Measure, Model
+from simkit.model import UNFINISHED, Array, Measure, Model
 from simkit.present.finding import Finding
-from simkit.present.tables import spelt
-from simkit.present.wording import ordinal, reading_words, typed, unfinished_words
-from simkit.stats.estimate import Estimate
+from simkit.present.wording import ordinal, typed
 from simkit.stats.question import Question
-from simkit.views.figures import CHANCE, Figures, Shape
-from simkit.views.outcomes import by_outcome, split
-from simkit.views.single import Measures, names_of, summary
+from simkit.text import spelt
+from simkit.views import sweep_notes
+from simkit.views.inputs import Measures, names_of
+from simkit.views.one_setting import summary
+from simkit.views.scope import with_setting
+from simkit.views.sweep_figures import CHANCE, Shape, SweepFigures
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-
-Grid = Mapping[str, Any]
-Statistic = str | float
-_MOST_REMARKS = 2
+type Grid = Mapping[str, Any]
+type Statistic = str | float
 
 
 def lines(
@@ -39,7 +38,7 @@ def lines(
     measure: Measures = None,
     given: str | None = None,
     statistic: Statistic = "mean",
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Finding:
     """Curves along the first swept parameter, with a line for each value of the others."""
     return _finding("lines", model, sweep, measure, given, statistic, options)
@@ -51,7 +50,7 @@ def heat_map(
     measure: Measures = None,
     given: str | None = None,
     statistic: Statistic = "mean",
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Finding:
     """A grid of figures: the first swept parameter runs across, and the others up."""
     return _finding("heat_map", model, sweep, measure, given, statistic, options)
@@ -63,7 +62,7 @@ def bars(
     measure: Measures = None,
     given: str | None = None,
     statistic: Statistic = "mean",
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Finding:
     """A bar for each value of the swept parameters, such as the readings of a ruling."""
     return _finding("bars", model, sweep, measure, given, statistic, options)
@@ -75,7 +74,7 @@ def overview(
     measure: Measures = None,
     given: str | None = None,
     statistic: Statistic = "mean",
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Finding:
     """Every measure over a sweep, and the chart that suits the first. With no sweep it is `summary`."""
     if not sweep:
@@ -105,7 +104,7 @@ def plot(table: pd.DataFrame, measure: Measures = None, model: Model | None = No
         table[end] = table[end].mask(endless, table.get(median, table["p50"]))
     table["statistic"] = table["statistic"].mask(endless, "median")
     with charts.chart(ax) as ax:
-        Figures(table, model.parameters() if model else {}, model.measures() if model else {}).draw(ax, names)
+        SweepFigures(table, model.parameters() if model else {}, model.measures() if model else {}).draw(ax, names)
     return ax
 
 
@@ -132,6 +131,18 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, int | float | str) else spelt(value)
 
 
+def _split(found: dict[str, Array], parts: Sequence[DurationIf]) -> dict[str, Array]:
+    """The sweep's columns, with each duration's rows replaced by those of its outcomes that happen anywhere."""
+    measure = found["measure"]
+    happening = [part for part in parts if not np.isnan(found["mean"][measure == part.name]).all()]
+    dropped = [part.duration if part in happening else part.name for part in parts]
+    order = {name: place for place, name in enumerate(dict.fromkeys(measure))}
+    order |= {part.name: order[part.duration] for part in happening}
+    rows = np.lexsort((np.array([order[name] for name in measure]), found[POINT]))
+    rows = rows[~np.isin(measure[rows], dropped)]
+    return {name: column[rows] for name, column in found.items()}
+
+
 def _finding(
     shape: Shape,
     model: Model,
@@ -139,10 +150,8 @@ def _finding(
     measure: Measures,
     given: str | None,
     statistic: Statistic,
-    options: dict[str, Any],
+    options: RunOptions,
 ) -> Finding:
-    import pandas as pd
-
     model, checked, percentile = checked_model(model), Options.of(**options), _percentile(statistic)
     axes = grid_axes(model, sweep)
     if not axes:
@@ -150,10 +159,10 @@ def _finding(
     models, points = grid_models(model, axes), list(product(*axes.values()))
     asked = names_of(measure) or ([] if shape == "auto" else list(models[0].measures())[:1])
     rank = 50 if percentile is None else percentile
-    parts = [] if given else by_outcome(models[0], asked or models[0].measures())
-    found = summarise(models, checked, asked, given, [rank], True, {p.name: (p.duration, p.condition) for p in parts})
+    parts = [] if given else durations_by_outcome(models[0], asked or models[0].measures())
+    found = summarise(models, checked, asked, given, [rank], True, {p.name: (p.duration, p.outcome) for p in parts})
     lead = asked if shape != "auto" else found["measure"][:1]
-    found = split(found, parts)
+    found = _split(found, parts)
     whole = ~np.isin(found["measure"], [part.name for part in parts])
 
     measures, chances = dict[str, Measure](), set[str]()
@@ -181,45 +190,15 @@ def _finding(
         }
         | {"method": found["method"], "trials": found["trials"]}
     )
-    figures = Figures(table, models[0].parameters(), measures, given)
+    figures = SweepFigures(table, models[0].parameters(), measures, given)
     places = [typed(dict(zip(axes, point, strict=True))) for point in points]
-    notes = [*map(figures.verdict, charted[1:]), *_cautions(found, models, places, given)]
-    notes += _keys(model, axes, {name: measures[name] for name in charted if name in measures})
-    return Finding(
-        figures.verdict(charted[0]), table, lambda ax: figures.draw(ax, charted, shape), notes, is_chance.tolist()
-    )
-
-
-def _keys(model: Model, axes: Mapping[str, Sequence[Any]], charted: Mapping[str, Measure]) -> list[str]:
-    """What the swept readings of a ruling mean, and the numbers that stand for names."""
-    known = model.parameters()
-    rulings = [name for name in axes if name in known and known[name].is_ruling]
-    notes = [reading_words(known[n], value) for n in rulings for value in axes[n] if value in known[n].readings]
-    scales = {name: measure.names for name, measure in charted.items() if measure.names}
-    return notes + [f"{name} counts from 0 for {s[0]} to {len(s) - 1} for {s[-1]}." for name, s in scales.items()]
-
-
-def _cautions(found: Mapping[str, Any], models: Sequence[Model], places: Sequence[str], given: str | None) -> list[str]:
-    """Unfinished games, points where the condition never holds, and the first of the models' own remarks."""
-    notes = []
-    stuck = np.flatnonzero((found["measure"] == UNFINISHED) & (found["mean"] > 0))
-    if len(stuck):
-        row = stuck[found["mean"][stuck].argmax()]
-        share, point = Estimate(found["mean"][row], found["low"][row], found["high"][row], True), found[POINT][row]
-        others = f" {len(stuck):,} points have unfinished games." if len(stuck) > 1 else ""
-        notes.append(f"At {places[point]}: {unfinished_words(models[point], share)}{others}")
-    unseen: dict[str, set[int]] = {}
-    for row in np.flatnonzero(np.isnan(found["mean"])):
-        unseen.setdefault(given or found["measure"][row].partition(" if ")[2], set()).add(found[POINT][row])
-    for condition, empty in unseen.items():
-        where = places[min(empty)] if len(empty) == 1 else f"{len(empty):,} points, such as {places[min(empty)]}"
-        notes.append(f"{condition!r} was not seen at {where}, so there is no figure for it there.")
-    remarks: dict[str, list[str]] = {}
-    for model, place in zip(models, places, strict=True):
-        for remark in model.remarks():
-            remarks.setdefault(remark, []).append(place)
-    # Remarks that open alike, numbers aside, say the same thing.
-    distinct = {re.sub(r"[\d.,]+", "", remark.partition(":")[0]): remark for remark in reversed(remarks)}
-    for remark in [remark for remark in remarks if remark in distinct.values()][:_MOST_REMARKS]:
-        notes.append(remark if len(remarks[remark]) == len(models) else f"At {remarks[remark][0]}: {remark}")
-    return notes
+    conditions = dict.fromkeys(present, given) if given else {part.name: part.outcome for part in parts}
+    notes = [
+        *map(figures.verdict, charted[1:]),
+        *sweep_notes.unfinished(found, models, places),
+        *sweep_notes.missing(found, conditions, places),
+        *sweep_notes.remarks(models, places),
+        *sweep_notes.keys(model, axes, {name: measures[name] for name in charted if name in measures}),
+    ]
+    verdict = with_setting(model, figures.verdict(charted[0]), axes)
+    return Finding(verdict, table, lambda ax: figures.draw(ax, charted, shape), notes, is_chance.tolist())

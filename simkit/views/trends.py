@@ -1,19 +1,19 @@
 """The verdict on a sweep: how a figure moves with each parameter, as far as the intervals can tell."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from operator import index
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from simkit.model import Array
-from simkit.present.tables import spelt
 from simkit.present.wording import listed
+from simkit.stats.differences import widened
 from simkit.stats.estimate import Estimate
-from simkit.stats.histograms import Z
+from simkit.text import spelt
 
-_ROUNDING = 1e-8
+_SAME = 1e-8  # wider than the interval of an exact figure whose tails were left out
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,14 @@ class Axis:
     def is_numeric(self) -> bool:
         return all(type(value) in (int, float) for value in self.values)
 
-    def at(self, place: int) -> str:
-        return f"{self.label}{' ' if self.is_numeric else '='}{spelt(self.values[place])}"
+    def at(self, place: SupportsIndex) -> str:
+        return f"{self.label}{' ' if self.is_numeric else '='}{spelt(self.values[index(place)])}"
+
+    def tried(self, places: Array) -> str:
+        """Such as "LV tried (16 to 20)", for the values at these places."""
+        values = [spelt(self.values[place]) for place in np.unique(places).tolist()]
+        span = f"{values[0]} to {values[-1]}" if self.is_numeric and len(values) > 2 else listed(values, 4)
+        return f"{self.label} tried ({span})"
 
 
 class Trend:
@@ -45,18 +51,14 @@ class Trend:
     ) -> None:
         self._axes, self._mean, self._low, self._high = axes, mean, low, high
         self._is_chance, self._write = is_chance, write
-        # Among many points some differ by luck alone, so the intervals widen with their number.
-        widen = max(1.0, (math.sqrt(2 * math.log(mean.size)) + 0.4) / Z)
-        with np.errstate(invalid="ignore"):
-            self._least = np.where(np.isinf(mean), low, mean - widen * (mean - low)) - _ROUNDING
-            self._most = np.where(np.isinf(mean), high, mean + widen * (high - mean)) + _ROUNDING
+        self._least, self._most = widened(mean, low, high, among=mean.size)
 
     def _figure(self, place: Any) -> str:
-        figure = self._write(Estimate(self._mean[place], self._low[place], self._high[place], self._is_chance))
-        return "near certainty" if figure.startswith("certain") else figure
+        figure = Estimate(self._mean[place], self._low[place], self._high[place], self._is_chance)
+        return "near certainty" if figure.all_but_certain else self._write(figure)
 
     def _point(self, place: tuple[Any, ...]) -> str:
-        where = listed(axis.at(int(index)) for axis, index in zip(self._axes, place, strict=True))
+        where = listed(axis.at(at) for axis, at in zip(self._axes, place, strict=True))
         return f"{self._figure(place)} at {where}"
 
     def _moves(self, dimension: int) -> tuple[Any, Any]:
@@ -76,17 +78,17 @@ class Trend:
             np.unravel_index(pick(self._mean.round(9)), self._mean.shape) for pick in (np.nanargmin, np.nanargmax)
         )
         if not np.nanmax(self._least) > np.nanmin(self._most):
-            names = listed(axis.label for axis in self._axes)
-            if not (self._high > self._low + _ROUNDING).any():
-                return f"is {self._figure(lowest)} whatever the {names}"
-            return f"shows no change with {names} that can be told from noise: it is {self._point(tuple(known[0]))}"
+            tried = listed(axis.tried(places) for axis, places in zip(self._axes, known.T, strict=True))
+            if not (self._high > self._low + _SAME).any():
+                return f"is {self._figure(lowest)} at every {tried}"
+            return f"is {self._point(tuple(known[0]))}, and at no {tried} can a change be told from noise"
         if len(self._axes) == 1 and self._axes[0].is_numeric:
             return self._along_one(tuple(known[0]), tuple(known[-1]), lowest, highest)
         span = f"ranges from {self._point(lowest)}, up to {self._point(highest)}"
         if len(self._axes) > 1:
             return f"{span}; it {listed(map(self._effect, range(len(self._axes))))}"
         rivals = [place for place in np.flatnonzero(self._most >= self._least[highest]).tolist() if place != highest[0]]
-        return span + (f", which {listed(map(self._axes[0].at, rivals[:3]))} may equal" if rivals else "")
+        return span + (f", which {listed(map(self._axes[0].at, rivals), 3)} may equal" if rivals else "")
 
     def _along_one(self, first: Any, last: Any, lowest: Any, highest: Any) -> str:
         rises, falls = self._moves(0)
@@ -101,17 +103,17 @@ class Trend:
         below, above = np.flatnonzero(self._most < 0.5), np.flatnonzero(self._least > 0.5)
         if self._is_chance and len(below) and len(above) and len(self._mean) > 2:
             start, stop = (below[-1], above[0]) if rises else (above[-1], below[0])
-            words += f", passing 50% between {self._axes[0].at(start)} and {spelt(self._axes[0].values[stop])}"
-        same = np.isclose(self._low, self._mean[last], 0, _ROUNDING) & np.isclose(
-            self._high, self._mean[last], 0, _ROUNDING
-        )
-        flat_from = np.flatnonzero(~same)[-1] + 1
-        return words + (f"; nothing changes from {self._axes[0].at(flat_from)} on" if flat_from < last[0] - 1 else "")
+            words += f", passing 50% between {self._axes[0].at(start)} and {spelt(self._axes[0].values[int(stop)])}"
+        same = np.isclose(self._low, self._mean[last], 0, _SAME) & np.isclose(self._high, self._mean[last], 0, _SAME)
+        flat = np.arange(np.flatnonzero(~same)[-1] + 1, last[0] + 1)
+        if len(flat) > 2:
+            words += f"; it is the same at each value tried from {self._axes[0].at(flat[0])} on"
+        return words
 
     def _effect(self, dimension: int) -> str:
         axis, (rises, falls) = self._axes[dimension], self._moves(dimension)
         if not (rises.any() or falls.any()):
-            return f"shows no change with {axis.label}"
+            return f"shows no change at any {axis.tried(np.arange(len(axis.values)))}"
         if not axis.is_numeric:
             return f"depends on {axis.label}"
         way = "can rise or fall" if rises.any() and falls.any() else "rises" if rises.any() else "falls"
@@ -126,8 +128,8 @@ def trend_words(
     for name, label in labels.items():
         axis = Axis(label, list({spelt(value): value for value in rows[name]}.values()))
         axes.append(Axis(label, sorted(axis.values)) if axis.is_numeric else axis)
-        index = {spelt(value): place for place, value in enumerate(axes[-1].values)}
-        places.append([index[spelt(value)] for value in rows[name]])
+        place_of = {spelt(value): place for place, value in enumerate(axes[-1].values)}
+        places.append([place_of[spelt(value)] for value in rows[name]])
     grids = np.full((3, *(len(axis.values) for axis in axes)), np.nan)
     for grid, name in enumerate(("mean", "low", "high")):
         grids[grid, ...][tuple(places)] = rows[name] if places else rows[name][0]

@@ -39,9 +39,9 @@ def drawn(finding):
             "rises from 10.0% at heads 0.1 to 90.0% at heads 0.9, passing 50% between heads 0.4 and 0.6.",
         ),
         ({"hump": range(5)}, "going as high as 70.0% at hump 2."),
-        ({"idle": [1, 2, 3]}, "is 30.0% whatever the idle."),
+        ({"idle": [1, 2, 3]}, "is 30.0% at every idle tried (1 to 3)."),
         ({"side": ["heads", "tails", "also"]}, "to 70.0% at side=tails, which side=also may equal."),
-        ({"hump": [0, 1], "idle": [1, 2]}, "it rises with hump and shows no change with idle."),
+        ({"hump": [0, 1], "idle": [1, 2]}, "it rises with hump and shows no change at any idle tried (1 and 2)."),
         ({"hump": [1]}, "is 60.0% at hump 1."),
     ],
 )
@@ -59,7 +59,7 @@ def test_noise_is_not_a_trend():
 
 def test_a_plateau_and_the_models_remark_are_reported():
     finding = views.lines(sk.Takeover(lv=20), {"months_held": range(8)})
-    assert "nothing changes from months held 4 on" in finding.verdict
+    assert "the same at each value tried from months held 4 on" in finding.verdict
     (note,) = finding.notes
     assert note.startswith("At months_held=4: The defender's bank has already won")
 
@@ -90,9 +90,47 @@ def test_a_sweep_splits_a_duration_by_outcome():
     for outcome in ("taken", "not taken"):
         assert days[f"days if {outcome}", 0] == pytest.approx(sk.solve(model).given(outcome).mean("days"))
     assert np.isnan(days["days if taken", 4]) and days["days if not taken", 4] == 0
-    assert finding.verdict.startswith("Days when the attacker takes the territory") and len(drawn(finding).lines) == 2
+    assert finding.verdict.startswith("With attacker_pool=8, days when the attacker takes the territory")
+    assert len(drawn(finding).lines) == 2
     assert sum("bank has already won" in note for note in finding.notes) == 1
     assert set(views.lines(model, {"months_held": [4, 5]}, "days").table["measure"]) == {"days if not taken"}
+
+
+def test_a_flat_sweep_claims_only_the_values_tried():
+    verdict = views.lines(sk.Takeover(), {"lv": range(16, 21)}).verdict
+    assert verdict.endswith("at every LV tried (16 to 20).")
+
+
+class Endless(sk.Model):
+    """Half of its games are won at once, and the rest never end."""
+
+    cap: int = sk.param(5, "Turns before a game is cut off", 1, 20)
+
+    def start(self):
+        return {"won": False, "tossed": False}
+
+    def turn(self, s, roll):
+        s.won = roll("toss", sk.dice.chance(0.5), when=~s.tossed)
+        s.tossed = True
+
+    def done(self, s):
+        return s.won
+
+    def turn_cap(self):
+        return self.cap
+
+    def measures(self):
+        return {"won": sk.Measure("The game is won"), "turns": sk.Measure("Turns", unit="turns", duration=True)}
+
+
+def test_a_sweeps_durations_count_unfinished_games_as_its_note_says():
+    finding = views.lines(Endless(), {"cap": [5, 9]}, "turns")
+    assert finding.table[finding.table["measure"] == "turns if not won"]["mean"].tolist() == [5, 9]
+    assert any("50.0% of games were still going" in note for note in finding.notes)
+
+
+def test_a_verdict_names_the_leading_parameters_that_were_set():
+    assert views.durations(sk.War("hex", 3), trials=50).verdict.startswith("With map=hex rounds=3, ")
 
 
 def test_swept_readings_are_explained_and_called_ours():
@@ -103,7 +141,11 @@ def test_swept_readings_are_explained_and_called_ours():
 
 def test_a_long_table_is_shown_as_a_grid():
     table, key = views.lines(Coin(), {"idle": range(1, 11), "heads": [0.2, 0.7]}).condensed()
-    assert table.columns == ["idle", "heads=0.2", "heads=0.7"] and table.rows[9] == [10, "20.0%", "70.0%"]
+    assert table.columns == ["idle", "heads=0.2", "heads=0.7"] and list(map(str, table.rows[9])) == [
+        "10",
+        "20.0%",
+        "70.0%",
+    ]
     assert key == "In each cell: won (chance). These figures are exact."
 
 

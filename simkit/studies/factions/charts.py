@@ -1,18 +1,20 @@
 """The faction charts that no general one draws: a map of pies, and one war's timeline."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import networkx as nx
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.colors import to_rgba
+lazy from matplotlib.lines import Line2D
+lazy from matplotlib.patches import Circle, Patch, RegularPolygon, Wedge
 
 from simkit.charts.columns import column, finite, series
 from simkit.charts.curves import lines
 from simkit.charts.style import GREY, chart, colours, legend, name_ticks, resize, whole_ticks, wrapped
 from simkit.model import Array
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
 
 _NEUTRAL, _NEUTRAL_PAINT = "neutral", "#CFCFCF"
 _MOST_NAMED = 60
@@ -30,8 +32,6 @@ def _laid_out(nodes: list[str], links: Sequence[Link], at: Mapping[str, tuple[fl
     given = {name: np.array(place) for name, place in at.items()}
     if len(given) == len(nodes):
         return given
-    import networkx as nx
-
     graph = nx.Graph()
     graph.add_nodes_from(nodes)
     graph.add_edges_from(links)
@@ -55,9 +55,6 @@ def ownership_map(
     **words: str,
 ) -> Axes:
     """A pie for each `node`: the chance that it `ends` with each owner, in a ring coloured by who `began` with it."""
-    from matplotlib.lines import Line2D
-    from matplotlib.patches import Circle, Patch, RegularPolygon, Wedge
-
     ends, began, chance = column(table, "ends"), column(table, "began"), finite(table, "mean")
     paints, nodes = _paints(ends), series(table, "node")
     places = _laid_out(list(nodes), links, at)
@@ -115,9 +112,6 @@ def timeline(
     table: pd.DataFrame, held: Mapping[str, Sequence[str]], *, ax: Axes | None = None, title: str = ""
 ) -> Axes:
     """Who `held` each node after each round, above each `faction`'s Strength (`mean`) by `round`."""
-    from matplotlib.colors import to_rgba
-    from matplotlib.patches import Patch
-
     if not held:
         return lines(table, "round", "faction", ax=ax, title=title, xlabel="Round", ylabel="Strength")
     paints = _paints(column(table, "faction"))

@@ -1,23 +1,29 @@
 """A War round by round, and how its factions fall."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
+
+lazy import pandas as pd
 
 from simkit import charts
+from simkit.batch.options import RunOptions
 from simkit.batch.result import Result
 from simkit.batch.single import run
 from simkit.errors import InputError
 from simkit.games.factions import War
-from simkit.games.factions.conflict import ROUTS
 from simkit.model import Parameter
 from simkit.present.finding import Finding
 from simkit.present.wording import clause, listed
 from simkit.stats.estimate import Estimate
-from simkit.studies.factions.common import foremost, table_of, war_for, with_figures
-from simkit.views.common import FIGURES, by_turn
+from simkit.studies.factions.leaders import foremost, likeliest, with_figures
+from simkit.studies.factions.wars import factions_of, on_its_map, war_for
+from simkit.views.cells import FIGURES, by_turn, table_of
 
-if TYPE_CHECKING:
-    import pandas as pd
+_CAUSES = {
+    "routs.defending": "by an attack on them",
+    "routs.attacking": "by their own attack",
+    "routs.fleeing": "by fleeing their last land",
+}
 
 
 def _by_round(result: Result, label: str, measures: Mapping[str, str]) -> pd.DataFrame:
@@ -29,16 +35,13 @@ def _in_round(table: pd.DataFrame, number: int, is_chance: bool) -> dict[str, Es
     return {name: Estimate(mean, low, high, is_chance) for name, _, mean, low, high in rows}
 
 
-def faction_survival(model: War, **options: Any) -> Finding:
+def faction_survival(model: War, **options: Unpack[RunOptions]) -> Finding:
     """Each faction's chance of still standing, round by round."""
     war = war_for("faction_survival", model)
     result = run(war, **options)
-    table = _by_round(result, "faction", {name: f"survives.{name}" for name in war.board.names})
+    table = _by_round(result, "faction", {name: f"survives.{name}" for name in factions_of(war)})
     last, first_rout = _in_round(table, war.rounds, True), result.quantile("first_rout", 0.5)
-    likeliest = foremost(last)
-    verdict = f"Likeliest to stand after {war.rounds} rounds: {with_figures(likeliest, last)}."
-    if not set(likeliest) & set(weakest := foremost(last, lowest=True)):
-        verdict += f" Least likely: {with_figures(weakest, last)}."
+    verdict = likeliest(f"stand after {war.rounds} rounds on the map {war.world}", last)
     if first_rout < float("inf"):
         verdict += f" Half of all wars see a rout by round {first_rout}."
     words: dict[str, Any] = {"title": "Who is still standing", "xlabel": "Round", "ylabel": "Share of wars"}
@@ -52,13 +55,15 @@ def faction_survival(model: War, **options: Any) -> Finding:
     )
 
 
-def strength_by_round(model: War, **options: Any) -> Finding:
+def strength_by_round(model: War, **options: Unpack[RunOptions]) -> Finding:
     """Each faction's mean Strength round by round. The routed count as 0, and a war that has ended stays as it was."""
     war = war_for("strength_by_round", model)
-    table = _by_round(run(war, **options), "faction", {name: f"strength.{name}" for name in war.board.names})
+    table = _by_round(run(war, **options), "faction", {name: f"strength.{name}" for name in factions_of(war)})
     last = _in_round(table, war.rounds, False)
     moves = [f"{faction.name} from {faction.strength} to {last[faction.name]}" for faction in war.world.factions]
-    verdict = f"Over {war.rounds} rounds, mean Strength goes: {listed(moves)}. The routed count as 0."
+    verdict = (
+        f"{on_its_map(war)}, over {war.rounds} rounds, mean Strength goes: {listed(moves)}. The routed count as 0."
+    )
     words: dict[str, Any] = {"title": "Strength by round", "xlabel": "Round", "ylabel": "Mean Strength (routed: 0)"}
 
     def draw(ax: Any) -> None:
@@ -67,7 +72,7 @@ def strength_by_round(model: War, **options: Any) -> Finding:
     return Finding(verdict, table, draw, war.remarks(), heading="mean Strength")
 
 
-def off_screen(model: War, after: int | None = None, **options: Any) -> Finding:
+def off_screen(model: War, after: int | None = None, **options: Unpack[RunOptions]) -> Finding:
     """The chance that something has happened by each round. The verdict is on round `after`: by default the fifth."""
     war = war_for("off_screen", model)
     after = min(5, war.rounds) if after is None else Parameter(0, low=0).declared("after", int).checked(after)
@@ -81,7 +86,7 @@ def off_screen(model: War, after: int | None = None, **options: Any) -> Finding:
     }
     table = _by_round(run(war, **options), "event", events)
     said = [f"{event} {chance}" for event, chance in _in_round(table, after, True).items()]
-    verdict = f"The chances by round {after}: {'; '.join(said)}."
+    verdict = f"{on_its_map(war)}, the chances by round {after}: {'; '.join(said)}."
     words: dict[str, Any] = {"title": "What has happened off screen", "xlabel": "Round", "ylabel": "Share of wars"}
 
     def draw(ax: Any) -> None:
@@ -92,13 +97,13 @@ def off_screen(model: War, after: int | None = None, **options: Any) -> Finding:
     return Finding(verdict, table, draw, war.remarks(), True, heading="chance by that round")
 
 
-def rout_causes(model: War, **options: Any) -> Finding:
+def rout_causes(model: War, **options: Unpack[RunOptions]) -> Finding:
     """How factions come to be routed: under attack, by their own attack, or in flight."""
     war = war_for("rout_causes", model)
     result = run(war, **options)
-    causes = {words.removeprefix("Factions routed "): result.mean(f"routs.{cause}") for cause, words in ROUTS.items()}
+    causes = {words: result.mean(name) for name, words in _CAUSES.items()}
     table, routs = table_of("routed", causes), result.mean("routs")
-    verdict = f"A war routs {routs} factions on average"
+    verdict = f"{on_its_map(war)}, a war of up to {war.rounds} rounds routs {routs} factions on average"
     verdict += f", most often {with_figures(foremost(causes), causes)}." if routs > 0 else "."
     notes = list(war.remarks())
     if war.world.nodes:

@@ -1,10 +1,12 @@
 """A War on its map: who ends up where, what is fought over, and one war's story."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
+
+lazy import pandas as pd
 
 from simkit import charts
-from simkit.batch.options import Options
+from simkit.batch.options import Options, RunOptions
 from simkit.batch.single import narrate, run
 from simkit.batch.spread import share_of
 from simkit.games.factions import War
@@ -13,8 +15,9 @@ from simkit.model import Measure
 from simkit.present.finding import Finding
 from simkit.present.wording import listed
 from simkit.studies.factions.charts import ownership_map, timeline
-from simkit.studies.factions.common import foremost, table_of, war_for, with_figures
-from simkit.views.common import FIGURES, cells
+from simkit.studies.factions.leaders import foremost, likeliest, with_figures
+from simkit.studies.factions.wars import factions_of, on_its_map, war_for
+from simkit.views.cells import FIGURES, cells, table_of
 
 _MOST_BARS = 30
 
@@ -29,13 +32,11 @@ class _WithOwners(War):
         return {f"owner.{node.name}": holder(index) for index, node in enumerate(self.board.nodes)}
 
 
-def map_odds(model: War, **options: Any) -> Finding:
+def map_odds(model: War, **options: Unpack[RunOptions]) -> Finding:
     """The map, with each node's chance of ending in each faction's hands."""
-    import pandas as pd
-
     war = war_for("map_odds", model, needs_nodes=True)
     measured = type(type(war).__name__, (_WithOwners, type(war)), {}) if type(war) is not War else _WithOwners
-    result, owners = run(measured(**war.given()), **options), [*war.board.names, NEUTRAL]
+    result, owners = run(measured(**war.given()), **options), [*factions_of(war), NEUTRAL]
     rows, kept = [], {}
     for node in war.world.nodes:
         chances = result.chances(f"owner.{node.name}")
@@ -44,10 +45,7 @@ def map_odds(model: War, **options: Any) -> Finding:
             rows.append({"node": node.name, "began": node.owner or NEUTRAL, "ends": owner} | cells(chance))
             if owner == node.owner:
                 kept[node.name] = chance
-    safest, exposed = foremost(kept), foremost(kept, lowest=True)
-    verdict = f"Likeliest to end with its first owner: {with_figures(safest, kept)}."
-    if not set(safest) & set(exposed):
-        verdict += f" Least likely: {with_figures(exposed, kept)}."
+    verdict = likeliest(f"be with its first owner after {war.rounds} rounds on the map {war.world}", kept)
     table, title = pd.DataFrame(rows), f"Who holds each node when the war ends, or after {war.rounds} rounds"
     world = war.world
     drawing: dict[str, Any] = {
@@ -66,13 +64,13 @@ def map_odds(model: War, **options: Any) -> Finding:
     )
 
 
-def contested_nodes(model: War, **options: Any) -> Finding:
+def contested_nodes(model: War, **options: Unpack[RunOptions]) -> Finding:
     """How often each node changes hands."""
     war = war_for("contested_nodes", model, needs_nodes=True)
     result = run(war, **options)
     changes = {node.name: result.mean(f"changes.{node.name}") for node in war.world.nodes}
     table = table_of("node", dict(sorted(changes.items(), key=lambda item: -round(item[1].value, 10))))
-    verdict = f"Nodes change hands {result.mean('changes')} times in a war"
+    verdict = f"{on_its_map(war)}, nodes change hands {result.mean('changes')} times in up to {war.rounds} rounds"
     verdict += f"; most often {with_figures(foremost(changes), changes)}." if any(changes.values()) else "."
     title = "How often each node changes hands" + (f": the first {_MOST_BARS}" if len(table) > _MOST_BARS else "")
 
@@ -82,29 +80,29 @@ def contested_nodes(model: War, **options: Any) -> Finding:
     return Finding(verdict, table, draw, war.remarks(), heading="changes of hands per war")
 
 
-def war_timeline(model: War, trial: int = 0, **options: Any) -> Finding:
+def war_timeline(model: War, trial: int = 0, **options: Unpack[RunOptions]) -> Finding:
     """One war, the same that `narrate` tells: who holds each node after each round, and at what Strength."""
-    import pandas as pd
-
     war = war_for("war_timeline", model)
-    story, board = narrate(war, Options.of(**options).seed, trial), war.board
-    states, owners = [turn.state for turn in story.turns], [*board.names, NEUTRAL]
-    held = {node.name: [owners[state["owner"][i]] for state in states] for i, node in enumerate(board.nodes)}
+    story, factions = narrate(war, Options.of(**options).seed, trial), factions_of(war)
+    states, owners = [turn.state for turn in story.turns], [*factions, NEUTRAL]
+    held = {node.name: [owners[state["owner"][i]] for state in states] for i, node in enumerate(war.board.nodes)}
     held = dict(sorted(held.items(), key=lambda item: (owners.index(item[1][0]), item[0])))
     rows = [
         {"round": number, "faction": name, "holds": ", ".join(node for node in held if held[node][number] == name)}
         | dict.fromkeys(FIGURES, strength)
         for number, state in enumerate(states)
-        for name, strength in zip(board.names, state["strength"], strict=True)
+        for name, strength in zip(factions, state["strength"], strict=True)
     ]
     table = pd.DataFrame(rows)
     falls = table[table["mean"] == 0].drop_duplicates("faction")
     routs = [f"{name} in round {number}" for number, name in zip(falls["round"], falls["faction"], strict=True)]
-    winner = next((name for name in board.names if story.measures[f"wins.{name}"]), None)
+    winner = next((name for name in factions if story.measures[f"wins.{name}"]), None)
     ending = f"the winner is {winner}, after {len(states) - 1} rounds" if winner else "the war is undecided"
     if story.measures["stalemate"] and len(states) <= war.rounds:
         ending += f", in a stalemate from round {len(states) - 1}"
-    verdict = f"In trial {trial} {ending}. " + (f"Routed: {listed(routs)}." if routs else "Nobody is routed.")
+    verdict = f"{on_its_map(war)}, in trial {trial}, {ending}. " + (
+        f"Routed: {listed(routs)}." if routs else "Nobody is routed."
+    )
     return Finding(
         verdict, table, lambda ax: timeline(table, held, ax=ax, title=f"One war: trial {trial}"), heading="Strength"
     )

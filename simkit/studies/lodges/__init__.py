@@ -2,8 +2,9 @@
 
 from simkit.studies.lodges.builds import lodge_builds
 from simkit.studies.lodges.curves import lodge_gate, lodge_progress, lodge_ranks, months_to_ranks
+from simkit.studies.lodges.help import help_or_advance
+from simkit.studies.lodges.research import research_cost
 from simkit.studies.lodges.wall import lodge_recovery, lodge_wall, month_outcomes
-from simkit.studies.lodges.worth import help_or_advance, research_cost
 lazy from simkit.studies.lodges.best_build import best_build as best_play  # noqa: F401
 
 __all__ = [

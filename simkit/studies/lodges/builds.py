@@ -1,13 +1,15 @@
 """Builds and spending policies for a lodge, ranked on shared dice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
-from simkit.batch.options import Options
+from simkit.batch.options import Options, RunOptions
 from simkit.batch.paired import Difference, differences
 from simkit.errors import InputError
 from simkit.games.lodges import Lodge
@@ -18,15 +20,14 @@ from simkit.games.lodges.hindrances import ANY_HINDRANCE
 from simkit.games.lodges.names import ATTRIBUTES
 from simkit.present.finding import Finding
 from simkit.present.wording import listed, subject, typed
+from simkit.stats.differences import beyond_noise, places
 from simkit.stats.estimate import Estimate
-from simkit.views.common import as_figures, cells, model_for, one_name
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.views.cells import as_figures, cells
+from simkit.views.inputs import model_for, one_name
 
 Settings = dict[str, Any]
 _CHOSEN = ("build", "reserve", "income_to", "research_to", "reward")
-_UNWANTED = ("threat", "months_to_", "stuck", "overrun", "disasters", "poor_months", "unpaid")
+_UNWANTED = ("threat", "months_to_", "stuck", "overrun", "disasters", "poor_months", "unpaid", "doomed")
 _TRIALS = 20_000
 _MOST_ROUNDS = 8
 _WINNER = "the best found"
@@ -45,15 +46,13 @@ def lodge_builds(
     measure: str = "rank",
     lower_is_better: bool | None = None,
     alternatives: Mapping[str, Mapping[str, Any]] | None = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Ranking:
     """Find the build and policies that do best on a measure, and rank every alternative against them.
 
     From the model's own choices, the search takes whichever one change helps most, on fresh dice each round, until
     none clearly helps. `alternatives` names changes to try instead of the usual ones, each as parameter values.
     """
-    import pandas as pd
-
     lodge, measure = model_for("lodge_builds", model, Lodge), one_name(measure)
     if options.get("trials") is None and options.get("precision") is None:
         options["trials"] = _TRIALS
@@ -68,7 +67,8 @@ def lodge_builds(
         fresh = replace(checked, seed=(checked.seed + round_number) % 2**64)
         found = _compared(lodge, best, rivals, measure, fresh)
         leader = max(found, key=lambda name: sign * found[name].change)
-        settled = not (found[leader].clear and sign * found[leader].change > 0)
+        tied = [name for name in found if not beyond_noise(found[name].change, among=len(found))]
+        settled = leader in tied or sign * found[leader].change <= 0
         if settled or round_number == _MOST_ROUNDS - 1:
             break
         best, taken = rivals[leader], [*taken, leader]
@@ -79,7 +79,7 @@ def lodge_builds(
     scores = {_WINNER: score} | {name: found[name].variant for name in order}
     table = pd.DataFrame(
         {"place": place, "choice": name, **cells(scores[name]), **cells(gaps[name], "gap")}
-        for name, place in zip(gaps, _places(list(gaps.values())), strict=True)
+        for name, place in zip(gaps, places(list(gaps.values())), strict=True)
     )
 
     def draw(ax: Axes) -> None:
@@ -94,7 +94,9 @@ def lodge_builds(
             xlabel=words,
         )
 
-    verdict = _verdict(measure, sign, score, taken, [name for name in order if not found[name].clear], settled)
+    verdict = _verdict(
+        f"{measure} after {lodge.months} months", sign, score, taken, [name for name in order if name in tied], settled
+    )
     winning = typed({name: value for name, value in best.items() if value != given[name]})
     notes = [
         "Each other row changes the best found in one way; its gap is measured on the same dice. "
@@ -166,16 +168,6 @@ def _compared(
             f"Rank by a condition instead, such as '{measure} <= {max(1, lodge.months // 2)}'."
         )
     return dict(zip(rivals, found, strict=True))
-
-
-def _places(gaps: Sequence[Estimate]) -> list[int]:
-    """A row shares the place of the rows above until its interval is clear of the first of them."""
-    places, head = [], 0
-    for index, gap in enumerate(gaps):
-        if gap.high < gaps[head].low or gap.low > gaps[head].high:
-            head = index
-        places.append(head + 1)
-    return places
 
 
 def _verdict(measure: str, sign: int, score: Estimate, taken: list[str], tied: list[str], settled: bool) -> str:

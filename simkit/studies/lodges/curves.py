@@ -1,8 +1,12 @@
 """A lodge's progress, month by month."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
+
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
+from simkit.batch.options import RunOptions
 from simkit.batch.result import Result
 from simkit.batch.single import run
 from simkit.games.lodges import Lodge
@@ -10,12 +14,9 @@ from simkit.games.lodges.names import RANKS
 from simkit.present.finding import Finding
 from simkit.present.wording import listed
 from simkit.stats.estimate import number
-from simkit.studies.lodges.common import ranks_ahead
-from simkit.views.common import FIGURES, by_turn, estimate, model_for
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
+from simkit.studies.lodges.stages import ranks_ahead
+from simkit.views.cells import FIGURES, by_turn, estimate
+from simkit.views.inputs import model_for
 
 _FANS = {"Threat": "threat", "XP": "xp", "Treasury": "treasury"}
 _SHARE_BY_MONTH: dict[str, Any] = {"xlabel": "Month", "ylabel": "Share of lodges"}
@@ -27,7 +28,7 @@ def _overrun_notes(result: Result, lodge: Lodge) -> list[str]:
     return [f"{result.mean('overrun')} of lodges are overrun; each keeps the figures that it fell with."]
 
 
-def lodge_progress(model: Lodge, **options: Any) -> Finding:
+def lodge_progress(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
     """Threat, XP and the treasury by month, as fan charts."""
     lodge = model_for("lodge_progress", model, Lodge)
     result = run(lodge, **options)
@@ -45,7 +46,7 @@ def lodge_progress(model: Lodge, **options: Any) -> Finding:
     return Finding(verdict, table, draw, [f"The middle 80% end with {spread}.", *_overrun_notes(result, lodge)])
 
 
-def lodge_ranks(model: Lodge, **options: Any) -> Finding:
+def lodge_ranks(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
     """The share of lodges at each Rank, by month."""
     lodge = model_for("lodge_ranks", model, Lodge)
     result = run(lodge, **options)
@@ -61,7 +62,7 @@ def lodge_ranks(model: Lodge, **options: Any) -> Finding:
     return Finding(verdict, table, draw, _overrun_notes(result, lodge), percent=True, heading="share of lodges")
 
 
-def months_to_ranks(model: Lodge, **options: Any) -> Finding:
+def months_to_ranks(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
     """The share of lodges still short of each Rank, by month. Those that never arrive stay in the count."""
     lodge = model_for("months_to_ranks", model, Lodge)
     waiting = {RANKS[rank]: f"rank < {rank}" for rank in ranks_ahead(lodge, "months_to_ranks")}
@@ -91,7 +92,7 @@ def _halfway(curve: pd.DataFrame, months: int) -> str:
     return said if early == late else f"{said} ({early} to {late})"
 
 
-def lodge_gate(model: Lodge, **options: Any) -> Finding:
+def lodge_gate(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
     """The share of lodges stuck behind the Threat gate, by month: they have the XP for a Rank, but Threat above 0."""
     lodge = model_for("lodge_gate", model, Lodge)
     gates = {RANKS[rank]: f"stuck and rank == {rank - 1}" for rank in ranks_ahead(lodge, "lodge_gate")}

@@ -1,42 +1,50 @@
 """How a lodge fares as the DOD climbs."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from itertools import starmap
+from typing import Any, Unpack
+
+import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
+from simkit.batch.options import RunOptions
 from simkit.games.lodges import Lodge
 from simkit.games.lodges.advances import MOST_XP
 from simkit.games.lodges.names import DIE_SIZES, LEGENDARY, RANKS
-from simkit.games.lodges.results import MONTH_TALLIES
 from simkit.present.finding import Finding
-from simkit.present.wording import listed
-from simkit.studies.lodges.common import HIGH_THREAT, grown, means, one_month, ranks_ahead, values_of
-from simkit.views.common import estimate, model_for, negated
+from simkit.present.wording import capital, listed
+from simkit.stats.differences import negated, widened
+from simkit.studies.lodges.stages import HIGH_THREAT, grown, means, one_month, ranks_ahead, values_of
+from simkit.views.cells import estimate
+from simkit.views.inputs import model_for
+from simkit.views.scope import where_it_holds
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-
-_OUTCOMES = dict(zip(MONTH_TALLIES, ("disaster", "poor", "standstill", "success", "extra rewards"), strict=True))
+_OUTCOMES = {
+    "disasters > 0": "disaster",
+    "poor_months > 0": "poor",
+    "standstills > 0": "standstill",
+    "successes > 0": "success",
+    "triumphs > 0": "extra rewards",
+}
 _BAD_TO_GOOD = ("#A84300", "#F0A868", "#CCCCCC", "#7DBBE0", "#0072B2")
 _GOOD_MONTH = "successes + triumphs > 0"
 _MOST_STEPS_IN_A_RANK = 30
 
 
 def month_outcomes(
-    model: Lodge, fighting: Sequence[int] = DIE_SIZES, dod: Sequence[int] = range(9), **options: Any
+    model: Lodge, fighting: Sequence[int] = DIE_SIZES, dod: Sequence[int] = range(9), **options: Unpack[RunOptions]
 ) -> Finding:
     """The chances of a month's five outcomes, by Fighting die and DOD, for a lodge with its reserve in hand."""
     lodge = model_for("month_outcomes", model, Lodge)
     dice, dods = values_of(lodge, "fighting", fighting), sorted(values_of(lodge, "dod", dod))
     labels = [{"fighting": die, "dod": level} for die in dice for level in dods]
     month = grown(lodge, lodge.rank).replace(months=1, overrun_at=None)
-    found = means(
-        [month.replace(label) for label in labels], labels, [*(f"{n} > 0" for n in _OUTCOMES), _GOOD_MONTH], options
-    )
+    found = means([month.replace(label) for label in labels], labels, [*_OUTCOMES, _GOOD_MONTH], options)
     good = found[found["measure"] == _GOOD_MONTH]
     table = found.drop(good.index).rename(columns={"measure": "outcome"}).reset_index(drop=True)
-    table["outcome"] = [_OUTCOMES[text.split()[0]] for text in table["outcome"]]
+    table["outcome"] = table["outcome"].map(_OUTCOMES)
 
     def draw(ax: Axes) -> None:
         for die, panel in zip(dice, panels := charts.panels(ax, len(dice), 3), strict=True):
@@ -46,20 +54,23 @@ def month_outcomes(
         charts.one_legend(panels, panels[:3][-1])
         charts.resize(ax, 2.0 + 2.7 * min(3, len(dice)), 2.9 * -(-len(dice) // 3))
 
-    limits = []
-    for die in dice:
-        likely = good["dod"][(good["fighting"] == die) & (good["low"] > 0.5)]
-        limits.append(f"d{die} " + (f"up to DOD {likely.max()}" if len(likely) else "at none of these DODs"))
-    tried = "Of the DODs tried, a" if dods[-1] - dods[0] >= len(dods) else "A"
-    verdict = f"{tried} success or better is more likely than not with Fighting {listed(limits)}."
+    least, most = widened(good["mean"], good["low"], good["high"], among=len(good))
+    likely = np.array(
+        [True if low > 0.5 else False if high < 0.5 else None for low, high in zip(least, most, strict=True)]
+    ).reshape(len(dice), -1)
+    limits = [
+        f"d{die} {where_it_holds('DOD', dict(zip(dods, holds.tolist(), strict=True)))}"
+        for die, holds in zip(dice, likely, strict=True)
+    ]
+    verdict = f"A success or better is more likely than not with Fighting {listed(limits)}."
     return Finding(verdict, table, draw, percent=True)
 
 
-def lodge_wall(model: Lodge, dod_step: Sequence[int] = (1, 2, 3), **options: Any) -> Finding:
+def lodge_wall(model: Lodge, dod_step: Sequence[int] = (1, 2, 3), **options: Unpack[RunOptions]) -> Finding:
     """The mean change of Threat in a month, at each stage of a lodge's build.
 
-    The wall is the first Rank at which Threat does not fall on average, even after that Rank's advances; failing
-    that, the first at which it rises for a while. The verdict is for the model's own DOD step.
+    The wall is the first Rank at which Threat stops falling on average. The verdict leads with the model's own DOD
+    step, and says whether the lodge's advances get it past.
     """
     lodge = model_for("lodge_wall", model, Lodge)
     steps = sorted({lodge.dod_step, *values_of(lodge, "dod_step", dod_step)})
@@ -88,9 +99,13 @@ def lodge_wall(model: Lodge, dod_step: Sequence[int] = (1, 2, 3), **options: Any
         for rank, first in table.groupby("rank", sort=False)["advances"].min().items():
             charts.mark(ax, str(rank), x=first)
 
-    said = {step: _wall(step, table[table["dod_step"] == step]) for step in steps}
-    verdict = said.pop(lodge.dod_step)
-    notes = [*said.values(), "A Legendary lodge is followed until its build is spent."]
+    least, most = widened(table["mean"], table["low"], table["high"], among=len(table))
+    judged = table.assign(rises=least > 0, falls=most < 0)
+    by_step = {step: judged[judged["dod_step"] == step] for step in steps}
+    verdict = _wall(lodge.dod_step, by_step.pop(lodge.dod_step))
+    if others := [f"with a step of {step} {_where(stages)}" for step, stages in by_step.items()]:
+        verdict += f" {capital(listed(others))}."
+    notes = [*starmap(_wall, by_step.items()), "A Legendary lodge is followed until its build is spent."]
     return Finding(verdict, table, draw, notes, heading="mean change of Threat in a month")
 
 
@@ -105,22 +120,30 @@ def _xps(lodge: Lodge, rank: int) -> list[int]:
     return sorted({max(xp, lodge.xp) for xp in (*range(first, last, stride), last)})
 
 
-def _wall(step: int, rows: pd.DataFrame) -> str:
-    by_rank = [stages for _, stages in rows.groupby("rank", sort=False) if (stages["high"] >= 0).any()]
-    if not by_rank:
-        hardest = rows.loc[rows["mean"].idxmax()]
+def _where(stages: pd.DataFrame) -> str:
+    stalled = stages[~stages["falls"]]
+    if stalled.empty:
+        return "there is none"
+    return f"it {'is' if stalled['rises'].iloc[0] else 'may be'} at {stalled['rank'].iloc[0]}"
+
+
+def _wall(step: int, stages: pd.DataFrame) -> str:
+    """Where Threat first stops falling, where it falls again, and where it stops for the rest of the build."""
+    lead, stalled = f"With a DOD step of {step} the lodge", stages[~stages["falls"]]
+    if stalled.empty:
+        hardest = stages.loc[stages["mean"].idxmax()]
         where = f"{hardest['rank']}, {hardest['advances']} advances"
-        return f"With a DOD step of {step} the lodge meets no wall: at its hardest stage ({where}), {_trend(hardest)}."
-    stages = next((stages for stages in by_rank if (stages["high"] >= 0).all()), by_rank[0])
-    worst, best = stages.loc[stages["mean"].idxmax()], stages.loc[stages["mean"].idxmin()]
-    past = stages[(stages["advances"] > worst["advances"]) & (stages["high"] < 0)]
-    if len(past):
-        shown, then = worst, f"{_trend(worst)}, and falls again only from advance {past['advances'].min()}"
-    else:
-        shown = best if best["high"] >= 0 else worst
-        then = f"{_trend(shown)}, and no advance at that Rank turns it"
-    claim = "hits the wall" if shown["low"] >= 0 else "may hit the wall (too close to call)"
-    return f"With a DOD step of {step} the lodge {claim} at {shown['rank']}, DOD {shown['dod']}: {then}."
+        return f"{lead} meets no wall: at its hardest stage ({where}), {_trend(hardest)}."
+    first = stalled.iloc[0]
+    claim = "hits the wall" if first["rises"] else "may hit the wall (too close to call)"
+    words = f"{lead} {claim} at {first['rank']}, DOD {first['dod']}: {_trend(first)}"
+    past = stages[stages["falls"] & (stages.index > stalled.index[0])]
+    if past.empty:
+        return f"{words}, and no later advance of its build is seen to turn it."
+    words += f", and falls again from advance {past['advances'].iloc[0]}"
+    for _, last in stalled[stalled.index > past.index[-1]].head(1).iterrows():
+        words += f"; from {last['rank']}, DOD {last['dod']}, it is not seen to fall again"
+    return words + "."
 
 
 def _trend(row: Any) -> str:
@@ -128,10 +151,10 @@ def _trend(row: Any) -> str:
     return f"Threat rises by {drift} a month" if drift >= 0 else f"Threat falls by {negated(drift)} a month"
 
 
-def lodge_recovery(model: Lodge, threat: Sequence[int] = (5, 10, 15, 20), within: int = 24, **options: Any) -> Finding:
+def lodge_recovery(
+    model: Lodge, threat: Sequence[int] = (5, 10, 15, 20), within: int = 24, **options: Unpack[RunOptions]
+) -> Finding:
     """The chance of gaining the next Rank `within` so many months, from the start of each Rank at each Threat."""
-    import pandas as pd
-
     lodge = model_for("lodge_recovery", model, Lodge)
     threats, (within,) = sorted(values_of(lodge, "threat", threat)), values_of(lodge, "months", [within])
     blocks = []

@@ -1,10 +1,14 @@
 """How far a career gets, and where it stops."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Unpack
+
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.batch.grid import grid_axes
+from simkit.batch.options import RunOptions
 from simkit.batch.result import Result
 from simkit.batch.single import run
 from simkit.errors import InputError
@@ -13,10 +17,9 @@ from simkit.games.towns.influence import MOST_INFLUENCE, towns_in_words
 from simkit.present.finding import Finding
 from simkit.present.wording import listed
 from simkit.stats.estimate import number
-from simkit.views.common import by_turn, cells, model_for
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.studies.towns.charts import career_ends
+from simkit.views.cells import by_turn, cells
+from simkit.views.inputs import model_for
 
 NEARLY_ALL = 0.95
 
@@ -29,7 +32,11 @@ def _cutoffs(model: Realm | Recapture) -> dict[int, str]:
     return {level: f"{listed(names)} cut-off, {level}" for level, names in kinds.items() if level <= MOST_INFLUENCE}
 
 
-def influence_by_capture(model: Realm | Recapture, **options: Any) -> Finding:
+def _towns(model: Realm | Recapture) -> str:
+    return f" ({_on_offer(model.urban_share)})" if isinstance(model, Realm) else f" on one {model.town} town"
+
+
+def influence_by_capture(model: Realm | Recapture, **options: Unpack[RunOptions]) -> Finding:
     """Influence after each town of a Realm, or each cycle of a Recapture, with the cut-offs marked."""
     game: Realm | Recapture = model_for("influence_by_capture", model, Realm, Recapture)  # type: ignore[assignment]
     result, steps = run(game, **options), f"{game.turn_name}s"
@@ -40,13 +47,13 @@ def influence_by_capture(model: Realm | Recapture, **options: Any) -> Finding:
         table = table[1:].reset_index(drop=True)  # before the first offer, Influence is not rolled yet
     first, last = table.iloc[0], table.iloc[-1]
     verdict = (
-        f"After {last[steps]:.0f} {game.turn_name if last[steps] == 1 else steps} Influence averages "
+        f"After {last[steps]:.0f} {game.turn_name if last[steps] == 1 else steps}{_towns(game)}, Influence averages "
         f"{result.mean('influence')}, with the middle 80% of careers from {number(last.p10)} to {number(last.p90)}"
     )
     rise, noise = last["mean"] - first["mean"], (last["high"] - last["low"]) * 10
     arrived = table[steps][table["mean"] >= first["mean"] + NEARLY_ALL * rise]
     if rise > noise and arrived.iloc[0] < last[steps]:
-        verdict += f"; {NEARLY_ALL:.0%} of the rise has come by {game.turn_name} {arrived.iloc[0]}"
+        verdict += f"; {NEARLY_ALL:.0%} of that rise has come by {game.turn_name} {arrived.iloc[0]}"
     result.prepare(reached := [f"influence >= {level}" for level in _cutoffs(game)])
     notes = [
         f"Ends at or past the {words}: {result.mean(condition)}."
@@ -65,10 +72,8 @@ def influence_by_capture(model: Realm | Recapture, **options: Any) -> Finding:
     return Finding(verdict + ".", table, draw, [*notes, *game.remarks()], heading="mean Influence")
 
 
-def towns_ruled(model: Realm, urban_shares: Sequence[float] | None = None, **options: Any) -> Finding:
+def towns_ruled(model: Realm, urban_shares: Sequence[float] | None = None, **options: Unpack[RunOptions]) -> Finding:
     """The chance of ruling each number of towns at the end, for the model's share of urban towns or for several."""
-    import pandas as pd
-
     model = model_for("towns_ruled", model, Realm)
     shares = grid_axes(model, {"urban_share": model.urban_share if urban_shares is None else urban_shares})
     if len(shares["urban_share"]) > len(charts.COLOURS):
@@ -95,10 +100,8 @@ def _on_offer(share: float) -> str:
     return "hex towns only" if share == 0 else "urban towns only" if share == 1 else f"{100 * share:g}% urban towns"
 
 
-def career_stalls(model: Realm, **options: Any) -> Finding:
+def career_stalls(model: Realm, **options: Unpack[RunOptions]) -> Finding:
     """The Influence at which careers end, and whether they have stalled there, are still rising, or have maxed."""
-    import pandas as pd
-
     model = model_for("career_stalls", model, Realm)
     result = run(model, **options)
     level = "influence" if model.members == 1 else "highest"
@@ -114,15 +117,14 @@ def career_stalls(model: Realm, **options: Any) -> Finding:
     )
 
     def draw(ax: Axes) -> None:
-        from simkit.studies.towns.charts import career_ends
-
         xlabel = "Influence at the end" if model.members == 1 else "The highest Influence in the party at the end"
         career_ends(table, level, list(endings), ax=ax, title="Where careers stop", xlabel=xlabel)
         for cutoff, words in _cutoffs(model).items():
             charts.mark(ax, words, x=cutoff)
         ax.set_xlim(right=max([ax.get_xlim()[1], *(cutoff + 20 for cutoff in _cutoffs(model))]))  # room for its label
 
-    verdict = f"After {towns_in_words(model.offers)} on offer, {result.mean('stalled')} of careers have stalled"
+    verdict = f"After {towns_in_words(model.offers)} on offer{_towns(model)}, "
+    verdict += f"{result.mean('stalled')} of careers have stalled"
     notes = [
         "A career has stalled when it is short of the last cut-off and no town on offer can add Influence.",
         f"Reaches the last cut-off: {result.mean('maxed')}.",

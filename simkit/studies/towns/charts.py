@@ -1,17 +1,17 @@
 """The town charts that no general one draws."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.colors import to_rgba
+lazy from matplotlib.patches import Patch
 
 from simkit.charts.blocks import cell_words
 from simkit.charts.columns import column, figures, finite, places, series
-from simkit.charts.style import COLOURS, GREY, chart, legend, percent_ticks, resize, whole_ticks
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
+from simkit.charts.style import COLOURS, GREY, chart, ink, legend, percent_ticks, resize, whole_ticks
 
 
 def career_ends(table: pd.DataFrame, x: str, endings: Sequence[str], *, ax: Axes | None = None, **words: str) -> Axes:
@@ -22,7 +22,7 @@ def career_ends(table: pd.DataFrame, x: str, endings: Sequence[str], *, ax: Axes
         for name, rows in series(table, "career").items():
             colour, base = COLOURS[endings.index(name)], floor[at[rows]]
             drawn[name] = ax.bar(at[rows], mean[rows], 0.9, base, color=colour)
-            ax.vlines(at[rows], base + low[rows], base + high[rows], "#222222", linewidth=0.9)
+            ax.vlines(at[rows], base + low[rows], base + high[rows], ink(), linewidth=0.9)
             floor[at[rows]] += mean[rows]
         whole_ticks(ax.xaxis, at)
         percent_ticks(ax.yaxis)
@@ -34,9 +34,6 @@ def career_ends(table: pd.DataFrame, x: str, endings: Sequence[str], *, ax: Axes
 
 def decisions(table: pd.DataFrame, choices: Sequence[str], *, ax: Axes | None = None, **words: str) -> Axes:
     """A grid by Influence. Availabilities show a roll's chance, coloured by the `best` choice; risks stand beside."""
-    from matplotlib.colors import to_rgba
-    from matplotlib.patches import Patch
-
     best = column(table, "best")
     headings = table.availability.str.replace("_", " ").where(table.best != "", table.chance_that)
     across, columns = places(table.assign(heading=headings), "heading")
@@ -48,17 +45,11 @@ def decisions(table: pd.DataFrame, choices: Sequence[str], *, ax: Axes | None = 
         for row, (chance, least, most) in enumerate(zip(*figures(table), strict=True)):
             grid[up[row], across[row]] = to_rgba(paints.get(best[row], "white"))
             text = cell_words(chance, least, most, True)
-            look: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8}
+            look: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8, "color": "black"}
             ax.text(across[row], up[row], text, weight="bold" if chance and not best[row] else "normal", **look)
         ax.imshow(grid, aspect="auto", origin="lower", interpolation="nearest")
         ax.axvline(table.availability[table.best != ""].nunique() - 0.5, color=GREY, linewidth=1)
-        ax.set_xticks(
-            range(len(columns)),
-            [name.removeprefix("a ") for name in columns],
-            rotation=35,
-            ha="right",
-            rotation_mode="anchor",
-        )
+        ax.set_xticks(range(len(columns)), columns, rotation=35, ha="right", rotation_mode="anchor")
         ax.set_yticks(range(len(levels)), levels)
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)

@@ -1,10 +1,13 @@
 """Who in a party should get the towns."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
+
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
-from simkit.batch.options import Options
+from simkit.batch.options import Options, RunOptions
 from simkit.batch.paired import differences
 from simkit.errors import InputError
 from simkit.games.towns import Realm
@@ -12,14 +15,13 @@ from simkit.games.towns.influence import towns_in_words
 from simkit.games.towns.party import PRIORITIES
 from simkit.present.finding import Finding
 from simkit.present.wording import change_words, listed, subject
+from simkit.stats.differences import beyond_noise, negated, pairs_among
 from simkit.stats.estimate import Estimate
-from simkit.views.common import cells, model_for, negated, one_name
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.views.cells import cells
+from simkit.views.inputs import model_for, one_name
 
 
-def next_town(model: Realm, measure: str = "influence", **options: Any) -> Finding:
+def next_town(model: Realm, measure: str = "influence", **options: Unpack[RunOptions]) -> Finding:
     """Which member should get the next town, to have the most of `measure` after the model's offers.
 
     With `offers=1` it is the gain at once. Later towns go by the model's `give_to`.
@@ -37,7 +39,7 @@ def next_town(model: Realm, measure: str = "influence", **options: Any) -> Findi
     return _ranked("the next town", choices or {"no member, as none has room": model}, measure, notes, options)
 
 
-def town_sharing(model: Realm, measure: str = "influence", **options: Any) -> Finding:
+def town_sharing(model: Realm, measure: str = "influence", **options: Unpack[RunOptions]) -> Finding:
     """Which standing rule for sharing out towns (`give_to`) leaves the party with the most of `measure`."""
     model = _party_for("town_sharing", model)
     words = {"fewest_towns": "the member with the fewest towns", "first": "the first member listed"}
@@ -54,12 +56,8 @@ def _party_for(view: str, model: Realm) -> Realm:
     return model
 
 
-def _ranked(
-    what: str, choices: Mapping[str, Realm], measure: str, notes: list[str], options: dict[str, Any]
-) -> Finding:
+def _ranked(what: str, choices: Mapping[str, Realm], measure: str, notes: list[str], options: RunOptions) -> Finding:
     """The choices on shared dice, each with how far it falls behind the best."""
-    import pandas as pd
-
     checked, models = Options.of(**options), list(choices.values())
     found = differences(models[0], models, one_name(measure), checked)
     if best := max(range(len(models)), key=lambda index: found[index].change.value):
@@ -72,16 +70,19 @@ def _ranked(
         for (name, d), gap in zip(ranked, behind.values(), strict=True)
     )
 
-    model, leaders = models[0], [name for name, d in ranked if not d.clear]
+    model, leaders = (
+        models[0],
+        [name for name, d in ranked if not beyond_noise(d.change, among=pairs_among(len(ranked)))],
+    )
     is_chance = ranked[0][1].variant.is_chance
     goal = "the party's mean Influence" if measure == "influence" else subject(measure, model.measures(), is_chance)
     after = f"after {towns_in_words(model.offers)} on offer"
     verdict = f"Give {what} to {listed(leaders, joiner='or')}"
     if len(leaders) > 1:
         verdict += ", which cannot be told apart" if ranked[1][1].trials else ", which come to the same"
-    verdict += f": {after}, {goal} is {ranked[0][1].variant}"
+    verdict += f": {after}, {goal} is then highest, at {ranked[0][1].variant}"
     if trailing := [name for name in behind if name not in leaders]:
-        verdict += f", which is {change_words(behind[trailing[0]], is_chance).lstrip('+')} more than with {trailing[0]}"
+        verdict += f". With {trailing[0]} it changes by {change_words(negated(behind[trailing[0]]), is_chance)}"
 
     def draw(ax: Axes) -> None:
         gaps = pd.DataFrame({"give_to": name, **cells(negated(gap))} for name, gap in behind.items())

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
+
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit.batch.grid import grid_axes
-from simkit.batch.options import Options
+from simkit.batch.options import Options, RunOptions
 from simkit.batch.sweep import summarise
 from simkit.games.towns import Requisition
 from simkit.games.towns.influence import MOST_INFLUENCE, towns_in_words
@@ -13,11 +16,12 @@ from simkit.games.towns.requisition import AVAILABILITY
 from simkit.model import Parameter
 from simkit.present.finding import Finding
 from simkit.present.wording import listed
+from simkit.stats.differences import told_apart
 from simkit.stats.estimate import FINEST_CHANCE, Estimate
-from simkit.views.common import cells, model_for
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.studies.towns.charts import decisions
+from simkit.views.cells import cells
+from simkit.views.inputs import model_for
+from simkit.views.scope import where_it_holds
 
 PAYMENTS = ("levy", "sacrifice")
 TOSS_UP = "toss-up"
@@ -29,15 +33,13 @@ def payment_table(
     influences: Sequence[int] | None = None,
     goods_worth: float = 5,
     town_worth: float = 10,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Finding:
     """The best way to get goods by Influence and availability, and the chance that paying loses a town.
 
     The best way has the highest expected profit, with the goods and a lost town priced in Influence by `goods_worth`
     and `town_worth`. `influences` defaults to all those with the character's Influence bonus.
     """
-    import pandas as pd
-
     model = model_for("payment_table", model, Requisition).replace(pay="roll")
     goods_worth = Parameter(0, "", 0, 1000).declared("goods_worth", float).checked(goods_worth)
     town_worth = Parameter(0, "", 0, 1000).declared("town_worth", float).checked(town_worth)
@@ -61,7 +63,7 @@ def payment_table(
     for (level, pay, name), answer in answers.items():
         if pay == "roll":
             ways = {"roll": answer} | {way: answers.get((level, way, "any"), {}) for way in PAYMENTS}
-            best = _best({way: figure[profit] for way, figure in ways.items() if figure})
+            best = _best({way: figure[profit] for way, figure in ways.items() if figure}, len(cases) * len(PAYMENTS))
             row = {"availability": name, "best": best, "chance_that": "a roll succeeds", **cells(answer["obtained"])}
         else:
             row = {"availability": name, "best": "", "chance_that": f"a {pay} loses a town"}
@@ -70,17 +72,14 @@ def payment_table(
     table = pd.DataFrame(rows)
 
     def draw(ax: Axes) -> None:
-        from simkit.studies.towns.charts import decisions
-
         title = f"Roll, levy or sacrifice, ruling {towns_in_words(model.ruled)}"
         decisions(table, ["roll", *PAYMENTS, TOSS_UP], ax=ax, title=title)
 
     level = min(levels, key=lambda level: abs(level - model.influence))
-    verdict = f"At Influence {level}, with goods worth {goods_worth:g} Influence, {_advice(rows, level)}"
+    prices = f"goods worth {goods_worth:g} Influence and a town {town_worth:g}"
+    verdict = f"At Influence {level}, with {prices}, {_advice(rows, level)}"
     risks = [_risk(pay, answers) for pay in PAYMENTS]
-    notes = [
-        f"A lost town is priced at {town_worth:g} Influence. Both prices are ours: set goods_worth and town_worth."
-    ]
+    notes = ["Both prices are ours: set goods_worth and town_worth."]
     notes += [rule for pay in PAYMENTS if (rule := model.replace(influence=levels[-1]).why_not_pay(pay))]
     return Finding("; ".join([verdict, *filter(None, risks)]) + ".", table, draw, notes, percent=True)
 
@@ -95,14 +94,17 @@ def _advice(rows: list[dict[str, Any]], level: int) -> str:
     return listed(runs)
 
 
-def _best(profits: dict[str, Estimate]) -> str:
-    sure = max(profit.low for profit in profits.values()) - FINEST_CHANCE
-    contenders = [way for way, profit in profits.items() if profit.high >= sure]
-    return contenders[0] if len(contenders) == 1 else TOSS_UP
+def _best(profits: dict[str, Estimate], among: int) -> str:
+    best = max(profits, key=profits.__getitem__)
+    clear = all(told_apart(profits[best], profits[way], among=among) for way in profits if way != best)
+    return best if clear else TOSS_UP
 
 
 def _risk(pay: str, answers: dict[_Case, dict[str, Estimate]]) -> str:
-    """The highest Influence at which paying this way can lose a town, in words."""
+    """At what Influence paying this way can lose a town, in words."""
     chances = {level: answer["loses_town"] for (level, way, _), answer in answers.items() if way == pay}
-    risky = [level for level, chance in chances.items() if chance > 0]
-    return f"a {pay} risks a town up to Influence {risky[-1]} ({chances[risky[-1]]} there)" if risky else ""
+    risky = {level: chance > 0 or (None if chance.high > FINEST_CHANCE else False) for level, chance in chances.items()}
+    if not any(risky.values()):
+        return ""
+    last = max(level for level in risky if risky[level])
+    return f"a {pay} risks a town {where_it_holds('Influence', risky)}, with a chance of {chances[last]} at {last}"

@@ -1,13 +1,17 @@
 """What the recapture scam earns, and which rules stop it."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Unpack
+
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.batch.grid import grid_axes
-from simkit.batch.options import Options
-from simkit.batch.paired import differences
+from simkit.batch.options import Options, RunOptions
+from simkit.batch.paired import Difference, differences
+from simkit.batch.result import Result
 from simkit.batch.single import run
 from simkit.errors import InputError
 from simkit.games.towns import Recapture
@@ -15,11 +19,10 @@ from simkit.games.towns.gains import town_die
 from simkit.games.towns.influence import MOST_INFLUENCE
 from simkit.present.finding import Finding
 from simkit.present.wording import listed, typed
+from simkit.stats.differences import sure_part
 from simkit.stats.estimate import FINEST_CHANCE, Estimate, number
-from simkit.views.common import FIGURES, cells, model_for
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from simkit.views.cells import FIGURES, table_of
+from simkit.views.inputs import model_for
 
 AS_GIVEN = "the rules as given"
 FEWEST_CYCLES = 10
@@ -35,67 +38,83 @@ def _repaired(model: Recapture, repairs: Mapping[str, Any]) -> dict[str, Recaptu
     return {typed({n: value}): model.replace({n: value}) for n, value in repairs.items() if model.setting(n) != value}
 
 
-def _break_even(model: Recapture, options: dict[str, Any]) -> tuple[Estimate, int]:
+def _break_even(model: Recapture, options: RunOptions) -> tuple[Estimate, int]:
     """What one honest capture earns, and the least `loss_cost` that cancels what a further cycle can expect."""
     honest = run(model.replace(cycles=1), **options).mean("profit")
-    return honest, min(MOST_INFLUENCE, math.ceil(honest.high * (1 - model.loss_chance) - FINEST_CHANCE))
+    again = honest.high * model.recapture_pays + model.occupier_reward
+    return honest, min(MOST_INFLUENCE, math.ceil(again * (1 - model.loss_chance) - FINEST_CHANCE))
 
 
-def scam_repairs(model: Recapture, loss_costs: Sequence[int] | None = None, **options: Any) -> Finding:
+def _setting(model: Recapture) -> str:
+    """How a verdict opens: the costs that end the scam turn on these."""
+    risk = f", lost for good with chance {model.loss_chance:g}" if model.loss_chance else ""
+    return f"With {'an' if model.town == 'urban' else 'a'} {model.town} town{risk}, from Influence {model.influence}"
+
+
+def _gains_nothing(found: Difference, among: int) -> bool:
+    if not found.trials:
+        return found.change <= 0
+    return not found.differing or sure_part(found.change, among=among) < 0
+
+
+def _cost_that_ends_it(ending: Sequence[int], paying: Collection[int], fair_cost: int) -> str:
+    """From the costs that were seen to end the scam, in rising order, and those seen to leave it paying.
+
+    Under `fair_cost` a cycle still earns more than it costs, so the scam ends only for want of Influence to spare.
+    """
+    enough = [cost for cost in ending if cost >= fair_cost]
+    if not enough:
+        words = "no loss_cost tried is seen to end it"
+    elif all(cost in paying for cost in range(fair_cost, enough[0])):
+        words = f"the smallest cost that ends it is loss_cost={enough[0]}"
+    else:
+        words = f"loss_cost={enough[0]} ends it, and a smaller cost may"
+    if stopgaps := [cost for cost in ending if cost < fair_cost]:
+        words += f" (loss_cost={stopgaps[0]} stops this scammer, but a cycle then still earns more than it costs)"
+    return words
+
+
+def scam_repairs(model: Recapture, loss_costs: Sequence[int] | None = None, **options: Unpack[RunOptions]) -> Finding:
     """What the scam earns beyond taking the town once and keeping it, as the rules stand and under each repair.
 
     `loss_costs` defaults to every cost up to the one that cancels a capture.
     """
-    import pandas as pd
-
     model = model_for("scam_repairs", model, Recapture)
     honest, fair_cost = _break_even(model, options)
     wanted = range(1, min(fair_cost + 1, MOST_INFLUENCE) + 1) if loss_costs is None else loss_costs
     costs = {f"loss_cost={cost}": cost for cost in sorted(grid_axes(model, {"loss_cost": wanted})["loss_cost"])}
     variants = {AS_GIVEN: model} | _repaired(model, _REPAIRS)
     variants |= {name: model.replace(loss_cost=cost) for name, cost in costs.items()}
-    found = differences(model.replace(cycles=1), list(variants.values()), "profit", Options.of(**options))
-    extra = {name: difference.change for name, difference in zip(variants, found, strict=True)}
-    ended = [
-        name for name, d in zip(variants, found, strict=True) if d.change.high <= 0 or (d.trials and not d.differing)
-    ]
-    table = pd.DataFrame({"rule": name, **cells(change)} for name, change in extra.items())
+    paired = differences(model.replace(cycles=1), list(variants.values()), "profit", Options.of(**options))
+    found = dict(zip(variants, paired, strict=True))
+    ends = {name: _gains_nothing(difference, len(found)) for name, difference in found.items()}
+    pays = {name: sure_part(difference.change, among=len(found)) > 0 for name, difference in found.items()}
+    table = table_of("rule", {name: difference.change for name, difference in found.items()})
 
-    notes = [f"One honest capture earns {honest} Influence.", *model.remarks()]
-    if extra[AS_GIVEN].low <= 0:
-        doubt = "does not pay" if AS_GIVEN in ended else "cannot be shown to pay"
-        verdict = f"The scam {doubt}: it earns {extra[AS_GIVEN]} Influence more than keeping the town."
-    else:
+    extra = f"earns {found[AS_GIVEN].change} Influence more than keeping it"
+    if pays[AS_GIVEN]:
         captures = run(model, **options).mean("captures")
-        verdict = f"On average the scam takes the town {captures} times, "
-        verdict += f"and earns {extra[AS_GIVEN]} Influence more than keeping it; "
-        enough = [name for name in ended if name in costs and costs[name] >= fair_cost]
-        verdict += f"the smallest cost that ends it is {enough[0]}" if enough else "no loss_cost tried ends it"
-        if others := [name for name in ended if name not in costs]:
-            verdict += f", and {listed(others, joiner='or')} ends it {'too' if enough else 'instead'}"
-        verdict += "."
-        if stopgaps := [name for name in ended if name in costs and costs[name] < fair_cost]:
-            notes.append(
-                f"With {listed(stopgaps, joiner='or')} this scammer comes out behind, but a cycle still earns more "
-                "than the loss costs. One with Influence to spare, who cannot drop under the town limit, "
-                "would still profit."
-            )
+        paying = {cost for name, cost in costs.items() if pays[name]}
+        verdict = f"the scam takes the town {captures} times on average, and {extra}; "
+        verdict += _cost_that_ends_it([cost for name, cost in costs.items() if ends[name]], paying, fair_cost)
+        if others := [name for name in found if ends[name] and name not in costs]:
+            verdict += f". It {'also ' * any(ends[name] for name in costs)}ends with {listed(others, joiner='or')}"
+    else:
+        verdict = f"retaking the town {'does not pay' if ends[AS_GIVEN] else 'cannot be shown to pay'}: it {extra}"
+    notes = [f"One honest capture earns {honest} Influence.", *model.remarks(), _REPAIRS_IN_WORDS]
 
     def draw(ax: Axes) -> None:
         xlabel = "Influence beyond one honest capture"
         charts.bars(table, "rule", signed=True, ax=ax, title="What the recapture scam earns", xlabel=xlabel)
 
-    notes.append(_REPAIRS_IN_WORDS)
-    return Finding(verdict, table, draw, notes, heading="Influence beyond one honest capture")
+    return Finding(f"{_setting(model)}, {verdict}.", table, draw, notes, heading="Influence beyond one honest capture")
 
 
-def farming(model: Recapture, **options: Any) -> Finding:
+def farming(model: Recapture, **options: Unpack[RunOptions]) -> Finding:
     """The goods that come from levying after every recapture, as the rules stand and under each repair.
 
     Without a `levy_to`, the farmer levies so low that no roll can reach the cut-off.
     """
-    import pandas as pd
-
     model = model_for("farming", model, Recapture)
     if model.cycles < FEWEST_CYCLES:
         raise InputError(f"cycles={model.cycles} is too few to tell whether a farm lasts. Use {FEWEST_CYCLES} or more.")
@@ -110,27 +129,8 @@ def farming(model: Recapture, **options: Any) -> Finding:
     curves = {name: result.curve("goods")[FIGURES] for name, result in results.items()}
     table = pd.concat(curves, names=["rule", "cycle"]).reset_index()
 
-    # A farm lasts if no game has dropped out of it, and its last cycle still yields goods.
     last_yield = {name: curve["mean"].iloc[-1] - curve["mean"].iloc[-2] for name, curve in curves.items()}
-    lasting = [name for name, result in results.items() if result.mean("running") > 1 - FINEST_CHANCE]
-    lasting = [name for name in lasting if last_yield[name] > FINEST_CHANCE]
-    given = results[AS_GIVEN]
-    gets = f"levying down to Influence {model.levy_to} gets {given.mean('goods')} levies in {model.cycles} cycles"
-    if AS_GIVEN in lasting:
-        stopped = [name for name in results if name not in lasting]
-        still = number(last_yield[AS_GIVEN]) if given.exact else "goods"
-        verdict = f"The farm shows no end: {gets}, and the last cycle still yields {still}; "
-        verdict += f"{listed(stopped, joiner='or')} stops it" if stopped else "no repair tried stops it"
-        if useless := lasting[1:] if stopped else ():
-            verdict += f", but {listed(useless, joiner='or')} does not"
-    elif given.mean("captures") == 0:
-        verdict = "The farm never starts, as the town is not taken once"
-    elif given.mean("running") > 1 - FINEST_CHANCE:
-        verdict = f"The farm yields nothing by its last cycle: {gets}"
-    else:
-        verdict = (
-            f"The farm does not always last: {gets}, and the chance that it is still running is {given.mean('running')}"
-        )
+    verdict = f"{_setting(model)}, {_farm_words(model, results, last_yield)}."
     notes = [
         f"With {name}: {result.mean('goods')} levies. The chance that the scam could go on: {result.mean('running')}."
         for name, result in results.items()
@@ -145,10 +145,23 @@ def farming(model: Recapture, **options: Any) -> Finding:
         words: dict[str, Any] = {"title": title, "xlabel": "Cycles", "ylabel": "Mean levies so far", "legend_title": ""}
         charts.lines(shown.reset_index(), "cycle", "rule", ax=ax, **words)
 
-    return Finding(
-        verdict + ".",
-        table,
-        draw,
-        [*notes, *model.remarks(), _REPAIRS_IN_WORDS],
-        heading="mean levies so far",
-    )
+    return Finding(verdict, table, draw, [*notes, *model.remarks(), _REPAIRS_IN_WORDS], heading="mean levies so far")
+
+
+def _farm_words(model: Recapture, results: Mapping[str, Result], last_yield: Mapping[str, float]) -> str:
+    """A farm lasts if no game has dropped out of it, and its last cycle still yields goods."""
+    given, running = results[AS_GIVEN], {name: result.mean("running") for name, result in results.items()}
+    stopped = [name for name in results if last_yield[name] <= FINEST_CHANCE]
+    lasting = [name for name in results if name not in stopped and running[name] > 1 - FINEST_CHANCE]
+    gets = f"levying down to Influence {model.levy_to} gets {given.mean('goods')} levies in {model.cycles} cycles"
+    if given.mean("captures") == 0:
+        return "the farm never starts, as the town is not taken once"
+    if running[AS_GIVEN] <= 1 - FINEST_CHANCE:
+        return f"the farm does not always last: {gets}, and the chance that it is still running is {running[AS_GIVEN]}"
+    if AS_GIVEN in stopped:
+        return f"the farm yields nothing by its last cycle: {gets}"
+    repairs = [f"{listed(stopped, joiner='or')} stops it"] * bool(stopped)
+    repairs += [f"{name} leaves {running[name]} of farms running" for name in results if name not in stopped + lasting]
+    repairs += [f"{listed(lasting[1:], joiner='or')} does not stop it"] * bool(lasting[1:])
+    still = number(last_yield[AS_GIVEN]) if given.exact else "goods"
+    return "; ".join([f"the farm shows no end: {gets}, and the last cycle still yields {still}", *repairs])

@@ -19,6 +19,7 @@ def test_each_view_draws_names_as_text_and_refuses_another_game(name):
     finding = view(sk.War(ODD, 3), trials=100, progress=False)
     table = finding.table
     assert (table["low"] <= table["mean"] + 1e-12).all() and (table["mean"] <= table["high"] + 1e-12).all()
+    assert f"the map {ODD}" in finding.verdict
     assert finding.verdict.endswith(".") and b"<script>" not in charts.image(finding.draw, "svg")
     with pytest.raises(sk.InputError, match="needs a"):
         view(sk.Pool())
@@ -63,8 +64,12 @@ def test_the_timeline_is_the_narrated_war():
 def test_fairness_is_judged_from_the_figures():
     assert "not even. Likeliest to win: Bandits" in factions.map_fairness(WAR, **QUICK).verdict
     equals = sk.War("duel", 5, equal="attack", factions={"Guild": {"strength": 6}})
-    assert "looks fair" in factions.map_fairness(equals, method="exact").verdict
-    assert "No faction wins" in factions.map_fairness(equals.replace(equal="standoff"), **QUICK).verdict
+    assert (
+        "On the map duel, within 5 rounds, the chances of winning are even"
+        in factions.map_fairness(equals, method="exact").verdict
+    )
+    assert "no faction wins" in factions.map_fairness(equals.replace(equal="standoff"), method="exact").verdict
+    assert "cannot be told apart" in factions.map_fairness(equals, method="simulate", **QUICK).verdict
 
 
 def test_a_wall_helps_only_where_there_is_fighting():

@@ -34,7 +34,20 @@ def test_the_wall_moves_with_the_rules():
     assert "meets no wall" in lodges.lodge_wall(SHORT.replace(dod_step=0, build=[]), dod_step=[0]).verdict
     unbuilt = lodges.lodge_wall(SHORT.replace(build=[]), dod_step=[2]).verdict
     assert "at Seasoned, DOD 2" in unbuilt
-    assert "no advance at that Rank turns it" in unbuilt
+    assert "no later advance of its build is seen to turn it" in unbuilt
+
+
+def test_the_wall_is_where_its_table_first_turns():
+    finding = lodges.lodge_wall(SHORT.replace(dod_step=3), dod_step=[2])
+    stages = finding.table[finding.table["dod_step"] == 3]
+    assert stages[stages["mean"] > 0]["rank"].iloc[0] == "Veteran"
+    assert "hits the wall at Veteran, DOD 6" in finding.verdict and "from Heroic, DOD 9, it is not" in finding.verdict
+    assert finding.verdict.endswith("With a step of 2 it is at Legendary.")
+
+
+def test_the_end_of_the_dods_tried_is_not_given_as_a_threshold():
+    verdict = lodges.month_outcomes(SHORT, fighting=[4, 12], dod=[0, 1, 2]).verdict
+    assert verdict.endswith("d4 up to DOD 0 and d12 at every DOD tried (0 to 2).")
 
 
 def test_recovery_is_the_chance_of_the_next_rank():

@@ -101,6 +101,27 @@ def test_the_smallest_cost_that_ends_the_scam_cancels_a_mean_capture(values, cos
     assert f"ends it is loss_cost={cost}" in views.scam_repairs(sk.Recapture(**values)).verdict
 
 
+def test_a_cost_is_called_the_smallest_only_if_those_below_it_are_ruled_out():
+    verdict = views.scam_repairs(sk.Recapture(), [1, 10]).verdict
+    assert "loss_cost=10 ends it, and a smaller cost may" in verdict and "smallest" not in verdict
+
+
+def test_the_scams_verdict_names_its_town_and_agrees_with_its_table():
+    finding = views.scam_repairs(sk.Recapture())
+    first_loss = finding.table[finding.table["mean"] < 0].rule.iloc[0]
+    assert finding.verdict.startswith("With a hex town, from Influence 30,")
+    assert f"({first_loss} stops this scammer" in finding.verdict
+
+
+def test_the_end_of_a_range_is_not_given_as_the_end_of_a_risk():
+    model = sk.Requisition(42, in_town=True, ruled=2)
+    assert "a sacrifice risks a town up to Influence 44, with" in views.payment_table(model).verdict
+    assert (
+        "a sacrifice risks a town at every Influence tried (41 to 43)"
+        in views.payment_table(model, [41, 42, 43]).verdict
+    )
+
+
 def test_the_scams_verdict_follows_the_rules():
     assert "27.50 Influence more" in views.scam_repairs(sk.Recapture()).verdict
     assert "no loss_cost tried" in views.scam_repairs(sk.Recapture(), [1, 2]).verdict
@@ -108,8 +129,9 @@ def test_the_scams_verdict_follows_the_rules():
 
 
 def test_the_peak_ruling_stops_only_a_careless_farmer():
-    assert "but cutoff=ceiling or cutoff_on=peak does not" in views.farming(sk.Recapture()).verdict
-    assert "; cutoff_on=peak, recapture_pays=false or" in views.farming(sk.Recapture(levy_to=58)).verdict
+    assert "cutoff=ceiling or cutoff_on=peak does not stop it" in (verdict := views.farming(sk.Recapture()).verdict)
+    assert f"loss_cost=6 leaves {sk.solve(sk.Recapture(levy_to=48, loss_cost=6)).mean('running')} of farms" in verdict
+    assert "; cutoff_on=peak or recapture_pays=false stops it" in views.farming(sk.Recapture(levy_to=58)).verdict
     assert "does not always last" in views.farming(sk.Recapture(loss_chance=0.1)).verdict
     assert "never starts" in views.farming(sk.Recapture(20)).verdict
     assert "yields nothing" in views.farming(sk.Recapture(recapture_pays=False)).verdict

@@ -4,20 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from simkit import charts
 from simkit.charts.columns import is_numeric
 from simkit.errors import InputError
 from simkit.model import Measure, Parameter
-from simkit.present.tables import spelt
 from simkit.present.wording import amount, capital, meaning, subject, when
 from simkit.stats.estimate import Estimate
+from simkit.text import spelt
 from simkit.views.trends import trend_words
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
 
 Shape = Literal["auto", "lines", "heat_map", "bars"]
 CHANCE = "chance"
@@ -27,7 +26,7 @@ _OTHERS = "#others"
 
 
 @dataclass(frozen=True)
-class Figures:
+class SweepFigures:
     """`table` has the swept parameters, then measure, statistic, mean, low and high."""
 
     table: pd.DataFrame

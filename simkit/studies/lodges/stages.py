@@ -1,17 +1,16 @@
-"""What the views of a lodge share."""
+"""A lodge at other stages of its life, and the figures of several such."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from simkit.batch.grid import grid_axes
-from simkit.batch.options import Options
+from simkit.batch.options import Options, RunOptions
 from simkit.batch.sweep import summarise
 from simkit.errors import InputError
 from simkit.games.lodges import Lodge
 from simkit.games.lodges.names import LEGENDARY, RANKS
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 HIGH_THREAT = 500
 """A Threat so far from 0 that a month's whole effect on it shows."""
@@ -45,11 +44,9 @@ def one_month(lodge: Lodge) -> Lodge:
 
 
 def means(
-    lodges: Sequence[Lodge], labels: Sequence[Mapping[str, Any]], measures: Sequence[str], options: Mapping[str, Any]
+    lodges: Sequence[Lodge], labels: Sequence[Mapping[str, Any]], measures: Sequence[str], options: RunOptions
 ) -> pd.DataFrame:
     """A row per lodge and measure, headed by that lodge's labels."""
-    import pandas as pd
-
     found = summarise(lodges, Options.of(**options), measures, percentiles=())
     rows = pd.DataFrame([label for label in labels for _ in measures])
     return rows.assign(**{name: found[name] for name in ("measure", "mean", "low", "high")})

@@ -1,0 +1,23 @@
+"""The War that a view is given."""
+
+from typing import Any
+
+from simkit.errors import InputError
+from simkit.games.factions import War
+from simkit.views.inputs import model_for
+
+
+def war_for(view: str, model: Any, needs_nodes: bool = False) -> War:
+    war = model_for(view, model, War)
+    if needs_nodes and not war.world.nodes:
+        raise InputError(f"{view} needs nodes, and the map {war.world} has none. Use a map with territory.")
+    return war
+
+
+def factions_of(war: War) -> list[str]:
+    return [faction.name for faction in war.world.factions]
+
+
+def on_its_map(war: War) -> str:
+    """How a verdict opens, since most of a War's figures turn on its map."""
+    return f"On the map {war.world}"

@@ -1,0 +1,30 @@
+"""Words that keep a verdict to what was tried."""
+
+from collections.abc import Collection, Mapping
+from itertools import takewhile
+
+from simkit.model import Model
+from simkit.present.wording import clause, listed, typed
+
+
+def with_setting(model: Model, verdict: str, swept: Collection[str] = ()) -> str:
+    """The verdict, led by those of the model's leading parameters that were set, such as "With lv=20, ..."."""
+    setting = {name: value for name, value in model.given().items() if name in model.positional and name not in swept}
+    units = {measure.unit for measure in model.measures().values()}
+    return f"With {typed(setting)}, {clause(verdict, units)}." if setting else verdict
+
+
+def where_it_holds(label: str, holds: Mapping[int, bool | None]) -> str:
+    """Such as "up to DOD 3", from whether a thing holds at each value tried; None where sampling cannot tell.
+
+    A value is given as the limit only if the thing is known to fail at the very next one.
+    """
+    tried = sorted(holds)
+    found = [value for value in tried if holds[value]]
+    if not found:
+        return f"{'not clearly at any' if None in holds.values() else 'at no'} {label} tried"
+    if len(tried) == 1 or found != list(takewhile(holds.get, tried)):
+        return f"at {label} {listed(map(str, found))}"
+    if found == tried:
+        return f"at every {label} tried ({tried[0]} to {tried[-1]})"
+    return f"up to {label} {found[-1]}" + " at least" * (holds.get(found[-1] + 1) is not False)
