@@ -12,11 +12,11 @@ import typer
 import simkit
 from simkit import registry
 from simkit.batch.loading import blaming_rules
-from simkit.cli.answers import analysis_command
 from simkit.errors import InputError, unknown
-from simkit.present.tables import printable
+from simkit.text import printable
+lazy from simkit.cli.viewing import analysis_command
 
-_MODULES = ("answers", "catalogue", "analyses", "reporting")
+_MODULES = ("running", "viewing", "catalogue", "analyses", "reporting")
 """Each adds its commands with `register(app)`."""
 _UsageError: Any = typer.BadParameter.__base__  # Typer does not export it, and its home differs between versions
 
@@ -68,7 +68,7 @@ def _app(command: str) -> typer.Typer:
 def _misuse(error: Any) -> InputError:
     """One of Typer's complaints, as one line with a way out."""
     context, message = error.ctx, error.format_message().rstrip(".") + "."
-    if context and message.startswith("No such option"):
+    if context and hasattr(error, "possibilities"):
         name, parameters = error.option_name, context.command.get_params(context)
         options = [option[2:] for parameter in parameters for option in parameter.opts if option.startswith("--")]
         message = f"Unknown option {name!r}."

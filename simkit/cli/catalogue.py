@@ -7,7 +7,8 @@ import typer
 import simkit as sk
 from simkit import registry
 from simkit.batch.declaration import about, measures_table, parameters_table, rulings_table
-from simkit.cli.shared import Format, FormatOption, ModelName, Settings, one_model, show_page, show_table
+from simkit.cli.arguments import FormatOption, ModelName, Settings, one_model
+from simkit.cli.printing import Format, show_page, show_table
 from simkit.present.tables import Table, json_text
 
 

@@ -6,8 +6,6 @@ from typing import Any
 from simkit import registry
 from simkit.errors import unknown
 
-catalogue, arguments, find = registry.views, registry.arguments, registry.view
-
 
 def __getattr__(name: str) -> Any:
     if name.startswith("_") or find_spec(f"{__name__}.{name}"):  # Python goes on to import a module of that name

@@ -22,7 +22,7 @@ from simkit.present.wording import amount, capital, meaning, typed, unfinished_w
 from simkit.stats.estimate import Estimate
 from simkit.views.cells import FIGURES, by_turn, cells
 from simkit.views.inputs import Measures, names_of, one_measure
-from simkit.views.scope import with_setting
+from simkit.views.scope import with_setting, with_warnings
 from simkit.views.trends import trend_words
 
 _MOST_CURVES = 24
@@ -72,7 +72,7 @@ def fan(model: Model, measure: str | None = None, **options: Unpack[RunOptions])
         else:
             charts.fan(table, turn, ax=ax, **labels)
 
-    return Finding(with_setting(result.model, verdict), table, draw, _notes(result), is_chance)
+    return Finding(with_warnings(result, with_setting(result.model, verdict)), table, draw, _notes(result), is_chance)
 
 
 def _lasting(result: Result, name: str) -> tuple[dict[float, Estimate], str]:

@@ -3,8 +3,12 @@
 from collections.abc import Collection, Mapping
 from itertools import takewhile
 
+from simkit.batch.display import ResultDisplay
+from simkit.batch.result import Result
 from simkit.model import Model
 from simkit.present.wording import clause, listed, typed
+
+LIKELY = 0.5
 
 
 def with_setting(model: Model, verdict: str, swept: Collection[str] = ()) -> str:
@@ -12,6 +16,12 @@ def with_setting(model: Model, verdict: str, swept: Collection[str] = ()) -> str
     setting = {name: value for name, value in model.given().items() if name in model.positional and name not in swept}
     units = {measure.unit for measure in model.measures().values()}
     return f"With {typed(setting)}, {clause(verdict, units)}." if setting else verdict
+
+
+def with_warnings(result: Result, verdict: str) -> str:
+    """The verdict, followed by the bad news that is likely, such as a lodge being doomed."""
+    likely = [name for name, measure in result.measures.items() if measure.warning and result.mean(name) >= LIKELY]
+    return " ".join([verdict, *map(ResultDisplay(result).sentence, likely)])
 
 
 def where_it_holds(label: str, holds: Mapping[int, bool | None]) -> str:

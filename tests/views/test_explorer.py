@@ -21,7 +21,7 @@ def test_controls_come_from_the_declaration_and_drive_the_chart():
     assert explorer.controls["lv"].value == 77
     assert [label for label, _ in explorer.controls["bank"].options] == ["literal", "capped", "buffer"]
     before = bytes(explorer.picture.value)
-    for name, value in {"lv": 20, "months_held": 4, "attacker_spread": 2}.items():
+    for name, value in {"lv": 20, "months_held": 4, "attacker_spread": "2"}.items():
         explorer.controls[name].value = value
     assert explorer.model == sk.Takeover(lv=20, months_held=4, attacker_spread=2)
     assert "bank has already won" in explorer.words.value and bytes(explorer.picture.value) != before

@@ -18,7 +18,7 @@ from simkit.model import UNFINISHED, Model
 from simkit.present.finding import Finding
 from simkit.present.tables import Table
 from simkit.stats.estimate import Estimate
-from simkit.views.common import cells
+from simkit.views.cells import cells
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

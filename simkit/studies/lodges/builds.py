@@ -27,7 +27,7 @@ from simkit.views.inputs import model_for, one_name
 
 Settings = dict[str, Any]
 _CHOSEN = ("build", "reserve", "income_to", "research_to", "reward")
-_UNWANTED = ("threat", "months_to_", "stuck", "overrun", "disasters", "poor_months", "unpaid", "doomed")
+_UNWANTED = ("threat", "months_to_", "stuck", "overrun", "disasters", "poor_months", "unpaid")
 _TRIALS = 20_000
 _MOST_ROUNDS = 8
 _WINNER = "the best found"
@@ -108,7 +108,8 @@ def lodge_builds(
 
 
 def _is_unwanted(lodge: Lodge, measure: str) -> bool:
-    return measure in lodge.measures() and measure.startswith(_UNWANTED)
+    declared = lodge.measures().get(measure)
+    return bool(declared and (declared.warning or measure.startswith(_UNWANTED)))
 
 
 def _checked(alternatives: Any) -> dict[str, Settings]:

@@ -17,6 +17,7 @@ from simkit.stats.estimate import number
 from simkit.studies.lodges.stages import ranks_ahead
 from simkit.views.cells import FIGURES, by_turn, estimate
 from simkit.views.inputs import model_for
+from simkit.views.scope import with_warnings
 
 _FANS = {"Threat": "threat", "XP": "xp", "Treasury": "treasury"}
 _SHARE_BY_MONTH: dict[str, Any] = {"xlabel": "Month", "ylabel": "Share of lodges"}
@@ -43,7 +44,12 @@ def lodge_progress(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
     threat, xp, treasury = (estimate(last.loc[title]) for title in _FANS)
     verdict = f"After {lodge.months} months a lodge averages {xp} XP, Threat {threat} and {treasury} Income saved."
     spread = ", ".join(f"{title} {number(row['p10'])} to {number(row['p90'])}" for title, row in last.iterrows())
-    return Finding(verdict, table, draw, [f"The middle 80% end with {spread}.", *_overrun_notes(result, lodge)])
+    return Finding(
+        with_warnings(result, verdict),
+        table,
+        draw,
+        [f"The middle 80% end with {spread}.", *_overrun_notes(result, lodge)],
+    )
 
 
 def lodge_ranks(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
@@ -59,7 +65,14 @@ def lodge_ranks(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
         charts.stacked(table, "month", "rank", legend_title="", ax=ax, title="Lodges at each Rank", **_SHARE_BY_MONTH)
 
     verdict = f"After {lodge.months} months the shares of lodges are: {ends}."
-    return Finding(verdict, table, draw, _overrun_notes(result, lodge), percent=True, heading="share of lodges")
+    return Finding(
+        with_warnings(result, verdict),
+        table,
+        draw,
+        _overrun_notes(result, lodge),
+        percent=True,
+        heading="share of lodges",
+    )
 
 
 def months_to_ranks(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
@@ -80,7 +93,12 @@ def months_to_ranks(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
 
     verdict = f"Half of all lodges are {listed(medians)}."
     return Finding(
-        verdict, table, draw, [*notes, *_overrun_notes(result, lodge)], percent=True, heading="share still short of it"
+        with_warnings(result, verdict),
+        table,
+        draw,
+        [*notes, *_overrun_notes(result, lodge)],
+        percent=True,
+        heading="share still short of it",
     )
 
 
@@ -109,4 +127,11 @@ def lodge_gate(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
         f"As many as {estimate(peak, True)} of lodges are stuck behind the Threat gate at once (month {peak['month']}),"
         f" and {estimate(overall.iloc[-1], True)} after {lodge.months} months."
     )
-    return Finding(verdict, table, draw, _overrun_notes(result, lodge), percent=True, heading="share waiting for it")
+    return Finding(
+        with_warnings(result, verdict),
+        table,
+        draw,
+        _overrun_notes(result, lodge),
+        percent=True,
+        heading="share waiting for it",
+    )

@@ -22,6 +22,17 @@ def test_curves_end_at_the_exact_answers_and_count_those_who_never_arrive():
     assert "Heroic only after month 14, if ever" in verdict
 
 
+@pytest.mark.parametrize("name", ["lodge_ranks", "lodge_progress", "months_to_ranks", "lodge_gate", "fan"])
+def test_a_verdict_says_when_the_lodge_is_doomed(name):
+    view = getattr(sk.views, name)
+    assert "doomed" in view(SHORT.replace(dod=7), trials=200, method="simulate").verdict
+    assert "doomed" not in view(SHORT, trials=200, method="simulate").verdict
+
+
+def test_a_sweep_says_where_the_lodge_is_doomed():
+    assert "doomed" in sk.views.overview(SHORT, {"dod": [0, 7]}, trials=200, method="simulate").verdict
+
+
 def test_the_five_outcomes_add_up_and_worsen_with_dod():
     table = lodges.month_outcomes(SHORT, fighting=[6, 8], dod=[0, 2]).table
     assert table.groupby(["fighting", "dod"])["mean"].sum().tolist() == pytest.approx([1] * 4)
