@@ -1,6 +1,7 @@
 """The arguments and options that commands share."""
 
 import inspect
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ import typer
 
 from simkit.batch.loading import load_model
 from simkit.batch.options import Options
-from simkit.batch.spelling import model_and_grid
+from simkit.batch.spelling import model_and_grid, value
 from simkit.cli.printing import Format
 from simkit.errors import InputError, unknown
 from simkit.model import Model
@@ -66,8 +67,15 @@ RUN_OPTIONS = {
 }
 
 
+def _option_value(name: str, text: str) -> Any:
+    """1,000 is a thousand. Since 1.000 may be one too, it stays text, for `Options` to refuse."""
+    if name in ("method", "store", "scheduler") or (name != "precision" and re.fullmatch(r"\d+(\.\d{3})+", text)):
+        return text
+    return value(text.replace(",", "") if name == "trials" and re.fullmatch(r"\d+(,\d{3})+", text) else text)
+
+
 def runs(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command that ends in `**options` the flags of `RUN_OPTIONS`. It receives those set, as typed."""
+    """Give a command that ends in `**options` the flags of `RUN_OPTIONS`. It receives those that the user set."""
     own = [p for p in inspect.signature(command, eval_str=True).parameters.values() if p.kind != p.VAR_KEYWORD]
     flags = [
         inspect.Parameter(
@@ -81,7 +89,7 @@ def runs(command: Callable[..., None]) -> Callable[..., None]:
 
     def with_options(**given: Any) -> None:
         typed = {name: given.pop(name) for name in RUN_OPTIONS}
-        command(**given, **{name: text for name, text in typed.items() if text is not None})
+        command(**given, **{name: _option_value(name, text) for name, text in typed.items() if text is not None})
 
     with_options.__name__, with_options.__doc__ = command.__name__, command.__doc__
     vars(with_options)["__signature__"] = inspect.Signature([*own, *flags])

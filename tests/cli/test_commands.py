@@ -223,3 +223,14 @@ def test_ctrl_c_is_quiet():
         process.send_signal(signal.SIGINT)
         assert b"Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == 130
+
+
+@pytest.mark.parametrize("trials", ["1000", "1,000", "1e3"])
+def test_a_thousand_trials_can_be_typed_in_several_ways(simkit, trials):
+    assert "from 1,000 trials" in simkit(f"run pool --method simulate --trials {trials}")
+
+
+@pytest.mark.parametrize(("trials", "message"), [("10.000", "write 10000"), ("1,5", "whole number")])
+def test_trials_that_could_be_misread_are_refused(capsys, trials, message):
+    assert main(["run", "pool", "--trials", trials]) == 2
+    assert message in capsys.readouterr().err
