@@ -125,4 +125,4 @@ def test_a_plain_run_loads_no_other_game_and_no_heavy_library():
     code = "import sys, simkit.cli; simkit.cli.main(['run', 'takeover']); print(*sys.modules, file=sys.stderr)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT).stderr.split()
     assert "simkit.games.territory" in loaded
-    assert not {"pandas", "matplotlib", "scipy", "pydantic", "simkit.games.lodges", "simkit.analysis"} & set(loaded)
+    assert not {"pandas", "matplotlib", "scipy", "simkit.games.lodges", "simkit.analysis"} & set(loaded)

@@ -13,12 +13,16 @@ lazy from matplotlib.patches import Circle, Patch, RegularPolygon, Wedge
 
 from simkit.charts.columns import column, finite, series
 from simkit.charts.curves import lines
-from simkit.charts.style import GREY, chart, colours, legend, name_ticks, resize, whole_ticks, wrapped
+from simkit.charts.style import GREY, chart, colours, ink, legend, name_ticks, resize, whole_ticks, wrapped
 from simkit.model import Array
 
 _NEUTRAL, _NEUTRAL_PAINT = "neutral", "#CFCFCF"
 _MOST_NAMED = 60
-_CELLS = {"hex": (6, 3**-0.5, 0.0), "square": (4, 2**-0.5, np.pi / 4)}  # corners, radius and turn
+_CELLS = {  # corners, radius and turn
+    "hex": (6, 3**-0.5, 0.0),
+    "flat hex": (6, 3**-0.5, np.pi / 6),
+    "square": (4, 2**-0.5, np.pi / 4),
+}
 Link = tuple[str, str]
 
 
@@ -74,7 +78,7 @@ def ownership_map(
             middle, across = places[name] + 1.42 * radius * way, 0.4 * radius * np.array([-way[1], way[0]])
             ax.plot(
                 *zip(middle - across, middle + across, strict=True),
-                color="black",
+                color=ink(),
                 linewidth=min(5, 0.6 + 0.8 * abs(wall)),
                 linestyle="-" if wall > 0 else ":",
                 solid_capstyle="butt",
@@ -93,9 +97,8 @@ def ownership_map(
                     ax.add_patch(Wedge(centre, radius, start, stop, fc=paints[ends[row]], linewidth=0, zorder=3))
             if named:
                 box = {"facecolor": "white", "alpha": 0.85, "edgecolor": "none", "pad": 1}
-                ax.text(
-                    centre[0], centre[1], wrapped(name, 11), ha="center", va="center", fontsize=7.5, bbox=box, zorder=4
-                )
+                look: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7.5, "color": "black"}
+                ax.text(centre[0], centre[1], wrapped(name, 11), bbox=box, zorder=4, **look)
         ax.set_aspect("equal", adjustable="datalim")
         ax.margins(0.03)
         ax.autoscale_view()
@@ -103,7 +106,7 @@ def ownership_map(
         key: dict[str, Any] = {name: Patch(color=paints[name]) for name in dict.fromkeys(ends)}
         key["ring: first owner"] = Line2D([], [], marker="o", linestyle="", mfc="white", mec=GREY, mew=2, markersize=10)
         if walls:
-            key["defence: thicker is higher"] = Line2D([], [], color="black", linewidth=2.5)
+            key["defence: thicker is higher"] = Line2D([], [], color=ink(), linewidth=2.5)
         legend(ax, key)
     return ax
 

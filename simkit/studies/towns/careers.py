@@ -66,7 +66,7 @@ def influence_by_capture(model: Realm | Recapture, **options: Unpack[RunOptions]
         for level, words in _cutoffs(game).items():
             charts.mark(ax, words, y=level)
         for label in ax.texts:
-            label.set_bbox({"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1})
+            label.set_bbox({"facecolor": ax.get_facecolor(), "edgecolor": "none", "alpha": 0.8, "pad": 1})
         ax.margins(y=0.08)
 
     return Finding(verdict + ".", table, draw, [*notes, *game.remarks()], heading="mean Influence")
