@@ -27,8 +27,9 @@ class Map:
     factions: tuple[Faction, ...]
     nodes: tuple[Node, ...]
     shape: str = field(compare=False)
-    """"hex" or "square" for a grid, else empty."""
+    """"hex", "flat hex" or "square" for a grid, else empty."""
     name: str = field(compare=False)
+    _is_named: bool = field(compare=False)
 
     def __init__(
         self,
@@ -41,6 +42,7 @@ class Map:
             sides, land, shape = read_tables(factions, {} if nodes is None else nodes, grid)
         except InputError as error:
             raise InputError(f"{name or 'The map'}: {error}") from None
+        vars(self)["_is_named"] = bool(name)
         name = name or f"map-{blake2b(repr((sides, land)).encode(), digest_size=4).hexdigest()}"
         vars(self).update(factions=sides, nodes=land, shape=shape, name=name)
 
@@ -75,7 +77,7 @@ class Map:
         return self.name
 
     def __repr__(self) -> str:
-        return repr(self.name)
+        return repr(self.name) if self._is_named else f"Map(**{self.tables()!r})"
 
 
 def _entry(thing: Faction | Node) -> dict[str, Any]:

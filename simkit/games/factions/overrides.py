@@ -77,7 +77,7 @@ def _rebuilt(world: Map, values: Mapping[str, Any]) -> Map:
     if any(slot.key == "links" for slot in places.values()):
         _drop_defences_of_lost_sides(tables["nodes"])
     rebuilt = Map(**tables, name=world.name)
-    vars(rebuilt).update(shape=world.shape)
+    vars(rebuilt).update(shape=world.shape, _is_named=world._is_named)
     return rebuilt
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from simkit.errors import InputError, unknown
 from simkit.files import read_toml
-from simkit.games.lodges.names import key
+from simkit.games.lodges.names import ATTRIBUTES, key
 from simkit.model import Parameter
 
 _REMARKS = ("name", "city", "notes")
@@ -21,6 +21,7 @@ _SPELLINGS = {
     "hindrance": "hindrances",
 }
 _HEADINGS = ("lodge", "attributes", "cabal", "policies", "rulings")
+_THE_LODGES_OWN = {*ATTRIBUTES, "rank", "xp", "highest_xp", "advances", "treasury", "edges", "hindrances"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +38,12 @@ class Sheet:
         if not isinstance(path, str | PathLike):
             raise InputError(f"A sheet is the path of a TOML file, not {path!r}.")
         values: dict[str, Any] = {}
-        for name, value in _entries(read_toml(path, "lodge sheet")):
+        for heading, name, value in _entries(read_toml(path, "lodge sheet")):
+            if heading == "cabal" and name in _THE_LODGES_OWN:
+                raise InputError(
+                    f"{path}: {name} stands under [cabal], but the Cabal has only a threat and a dod. "
+                    f"If it is the lodge's {name}, move it under [lodge]."
+                )
             if name in values:
                 raise InputError(f"{path} gives {name} twice. Keep one.")
             values[name] = value
@@ -65,10 +71,10 @@ class Sheet:
         return repr(self.source)
 
 
-def _entries(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+def _entries(table: Mapping[str, Any], heading: str = "") -> Iterator[tuple[str, str, Any]]:
     for written, value in table.items():
         name = _SPELLINGS.get(key(written), key(written))
         if name in _HEADINGS and isinstance(value, Mapping):
-            yield from _entries(value)
+            yield from _entries(value, "cabal" if heading == "cabal" else name)
         elif name not in _REMARKS:
-            yield name, value
+            yield heading, name, value

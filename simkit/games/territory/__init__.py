@@ -1,8 +1,9 @@
 """Territory claims and takeovers, after the Territory System of City of Shadows (Chronicles of Darkness 2e)."""
 
 from simkit.games.territory.bonuses import Ambush, Territory
-from simkit.games.territory.cadre import Cadre, Member
+from simkit.games.territory.cadre import Cadre
 from simkit.games.territory.claim import Claim
+from simkit.games.territory.members import Member
 from simkit.games.territory.pool import Pool
 from simkit.games.territory.purse import Purse
 from simkit.games.territory.takeover import Takeover

@@ -7,7 +7,7 @@ import numpy as np
 
 from simkit.dice import pool
 from simkit.errors import InputError
-from simkit.games.territory.cadre import Cadre, from_roster, roster_param
+from simkit.games.territory.cadre import Cadre, from_roster, rolled_param, roster_param
 from simkit.games.territory.pool import MOST_DICE, exceptional_param
 from simkit.games.territory.purse import Policy, Purse
 from simkit.games.territory.spending import (
@@ -75,6 +75,8 @@ class Claim(ClaimSettings):
         "spread", 1, "Clout and Coins are spread over this many first rolls, or by a plan"
     )
     roster: Cadre | None = roster_param("the Cadre's")
+    attribute: str | None = rolled_param("the", "attribute")
+    skill: str | None = rolled_param("the", "skill")
     successes: int = param(0, "Successes so far, to start mid-claim", 0, MOST_LV, usual=(0, 9))
     rolls_made: int = param(0, "Rolls made so far, to start mid-claim", 0, MOST_DICE, usual=(0, 5))
     hastened: bool = param(False, "An exceptional success has halved the coming wait, to start mid-claim")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from simkit.errors import InputError
-from simkit.games.territory.cadre import Cadre, from_roster, roster_param
+from simkit.games.territory.cadre import Cadre, from_roster, rolled_param, roster_param
 from simkit.games.territory.claim import ClaimSettings
 from simkit.games.territory.plans import NEEDED
 from simkit.games.territory.purse import Policy
@@ -36,6 +36,10 @@ class Sides(ClaimSettings):
     defender_spread: int | Policy | None = _spread_param("defender")
     attacker_roster: Cadre | None = roster_param("the attacker's")
     defender_roster: Cadre | None = roster_param("the defender's")
+    attacker_attribute: str | None = rolled_param("the attacker's", "attribute")
+    attacker_skill: str | None = rolled_param("the attacker's", "skill")
+    defender_attribute: str | None = rolled_param("the defender's", "attribute")
+    defender_skill: str | None = rolled_param("the defender's", "skill")
     defended: bool = param(True, "The holder fights back; if not, it is the attacker's Claim", origin="text")
     lv_per_victory: int = param(
         5, "LV per victory needed, rounded up", 1, MOST_LV, usual=(2, 10), origin="text", label="LV per victory"

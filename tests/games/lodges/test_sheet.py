@@ -53,6 +53,8 @@ def test_the_example_sheet_plays():
         ("fighting = d8", "not valid TOML"),
         ("sheet = 'lodge.toml'", "Unknown parameter 'sheet'"),
         ("", "sets nothing"),
+        ("[cabal]\nrank = 2", r"rank stands under \[cabal\]"),
+        ("[Cabal.attributes]\nfighting = 8", r"fighting stands under \[cabal\]"),
         ("edges = ['chapel']", "needs the Church"),
         ("[[hindrances]]\nname = 'Debts'\nphase = 'income'\nthreat = 3", "in a Hindrance"),
     ],
