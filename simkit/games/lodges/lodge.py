@@ -182,7 +182,7 @@ class Lodge(Outcomes, PhasedGame):
 
     def _highest_xp_so_far(self) -> Array:
         """A lodge once had the XP for its Rank, whatever it has lost since."""
-        return np.maximum(np.maximum(self.xp, self.highest_xp), self.rank * self.xp_per_rank)
+        return np.asarray(np.maximum(np.maximum(self.xp, self.highest_xp), self.rank * self.xp_per_rank))
 
     def _advances_so_far(self) -> Array:
         return np.minimum(self.advances_for(self._highest_xp_so_far()), self._most_advances(np.asarray(self.rank)))

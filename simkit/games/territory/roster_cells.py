@@ -37,7 +37,7 @@ def rows_from_header(path: str | PathLike[str], is_header: Callable[[list[str]],
 
 
 def _tidied(row: Row, separator: str) -> Row:
-    swallowed = (line.split(separator) for cell in row.cells for line in cell.splitlines()[1:])
+    swallowed = (line.split(separator) for cell in row.cells if "\n" in cell for line in cell.splitlines())
     if any(sum(is_count(cell.strip()) for cell in cells) >= 2 for cells in swallowed):
         raise InputError(f'{row.where}: a quote (") is left open, and takes in the row below. Close it, or remove it.')
     return Row(row.where, [" ".join(cell.split()) for cell in row.cells])
