@@ -2,7 +2,8 @@
 
 from simkit.dice.chronicles import pool
 from simkit.dice.die import Die
+from simkit.dice.expressions import in_words, notation
 from simkit.dice.family import Recipe, family
-from simkit.dice.standard import chance, d, notation, weighted
+from simkit.dice.standard import chance, d, weighted
 
-__all__ = ["Die", "Recipe", "chance", "d", "family", "notation", "pool", "weighted"]
+__all__ = ["Die", "Recipe", "chance", "d", "family", "in_words", "notation", "pool", "weighted"]

@@ -56,5 +56,5 @@ def pool(dice: int, again: int = 10, rote: bool = False) -> Die:
     if dice > MAX_POOL:
         raise InputError(f"A pool holds at most {MAX_POOL:,} dice, not {dice:,}.")
     if dice < 1:
-        return CHANCE_DIE.map(lambda result: np.maximum(result, 0))
+        return CHANCE_DIE.read_as(CHANCE_DIE.values.clip(min=0))
     return _one_die(again, bool(rote)).times(dice)

@@ -1,18 +1,17 @@
 """The acing dice of Savage Worlds."""
 
 from functools import cache
-from math import ceil, log
-from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from simkit.dice.die import Die
 from simkit.dice.family import family
+from simkit.dice.rerolls import exploded
+from simkit.dice.standard import d
 from simkit.errors import InputError
 
 MAX_SIDES = 100
-_RAREST_ACE = 1e-18
 
 
 class Reading(NamedTuple):
@@ -29,13 +28,7 @@ def acing(sides: int) -> Die:
     """A die whose top face rolls again and adds, without limit."""
     if not 2 <= sides <= MAX_SIDES:
         raise InputError(f"An acing die has 2 to {MAX_SIDES} sides, not {sides}.")
-    totals = np.arange(1, sides * ceil(-log(_RAREST_ACE, sides)))
-    chances = (totals % sides > 0) / float(sides) ** (totals // sides + 1)
-
-    def faces(total: int, _: Random) -> str:
-        return ">".join(map(str, [sides] * (total // sides) + [total % sides]))
-
-    return Die(totals, chances, f"d{sides}", faces, folded=True).trimmed()
+    return exploded(d(sides), sides)
 
 
 @cache
@@ -55,5 +48,5 @@ def count_successes(rolled: np.ndarray, modifier: np.ndarray | int, reading: Rea
 def successes(sides: int, modifier: int = 0, reading: Reading = Reading()) -> Die:  # noqa: B008
     """The success and raises of a Trait roll."""
     die = trait(sides, reading.wild_die)
-    counted = die.map(lambda rolled: count_successes(rolled, modifier, reading))
+    counted = die.read_as(count_successes(die.values, modifier, reading))
     return counted.named(f"{die.name}, {modifier:+}") if modifier else counted
