@@ -14,6 +14,7 @@ lazy from simkit.games.factions import Clash as Clash, War as War, Map as Map
 lazy from simkit.games.towns import Acquisition as Acquisition, Requisition as Requisition, Patronage as Patronage
 lazy from simkit.games.towns import Realm as Realm, Recapture as Recapture
 lazy from simkit.games.lodges import Trait as Trait, Lodge as Lodge, Hindrance as Hindrance
+lazy from simkit.games.dice import Dice as Dice
 
 lazy from simkit.analysis.tune import tune as tune
 lazy from simkit.analysis.compare import compare as compare
@@ -36,6 +37,7 @@ lazy from simkit.batch.single import simulate as simulate, solve as solve, run a
 lazy from simkit.batch.sweep import sweep as sweep
 lazy from simkit.views.sweeps import plot as plot
 lazy from simkit.views.explorer import explore as explore
+lazy from simkit.studies.dice.odds import dice_odds as dice_odds
 
 __version__: str
 

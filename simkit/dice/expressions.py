@@ -107,7 +107,7 @@ class _Parser:
                 words = f"divided by {part.enclosed}, rounded down"
             total = _Part(value, f"{total.enclosed} {words}", True)
         if found := self._text.take(r" ?x ?(?=\d)"):
-            raise self._text.ambiguous(*found.span(), {"*": "to multiply", " explode>=": "to roll such dice again"})
+            raise self._text.ambiguous(*found.span(), {"*": "to multiply; dice explode with !"})
         return total
 
     def _signed(self) -> _Part:

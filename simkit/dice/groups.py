@@ -107,7 +107,7 @@ def read_group(text: Scanner) -> Group | None:
     if sides == "f":
         group = Group(count, _FUDGE, "{} with the Fudge faces -1, 0 and 1")
     elif sides == "66" and not found[1]:
-        group = Group(count, _D66, "two dice with 6 sides as tens and units, 11 to 66")
+        group = Group(count, _D66, "two dice with 6 sides read as tens and units (11 to 66)")
     else:
         group = Group(count, d(int(sides)), f"{{}} with {int(sides)} side{'s' * (int(sides) > 1)}")
     while _read_reroll(text, group) or _read_explosion(text, group, start):
@@ -156,14 +156,10 @@ def _read_explosion(text: Scanner, group: Group, start: int) -> bool:
     group.compounds = found["kind"] in ("!!", "compound")
     if found["sign"] and "!" in found["kind"] and not re.match(" ?[a-z]", text.text[text.at :]):
         dice, test = text.text[start : found.start("target")], found["target"]
-        word = "compound" if group.compounds else "explode"
-        spellings = {
-            f"({dice}){test}": "to compare the total",
-            f"{dice}cs{test}": "to count such dice",
-            f"{dice.rstrip('! ')} {word}{found['sign'].replace('>=', '>').replace('>', '>=')}{found['signed']}": (
-                "to roll such dice again"
-            ),
-        }
+        spellings = {f"({dice}){test}": "to compare the total", f"{dice}cs{test}": "to count such dice"}
+        if "<" not in test:
+            word = "compound" if group.compounds else "explode"
+            spellings[f"{dice.rstrip('! ')} {word}>={found['signed']}"] = "to roll such dice again"
         raise text.ambiguous(start, text.at, spellings)
     target = _strict_refused(text, found) if found["target"] else _Target("=", top)
     if target.sign != ">=" and (target.sign == "<=" or target.face != top):

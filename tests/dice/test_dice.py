@@ -10,70 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import simkit as sk
-from simkit.dice import Die, chance, d, notation, pool, weighted
-
-
-def assert_same(die, chances, tolerance=1e-11):
-    for value in {*die.values.tolist(), *chances}:
-        assert die.chance(value) == pytest.approx(chances.get(value, 0), abs=tolerance), value
-
-
-def from_icepool(die):
-    return {value: float(die.probability(value)) for value in die.outcomes()}
-
-
-@pytest.mark.parametrize(
-    ("text", "sides", "read"),
-    [
-        ("d20", [20], sum),
-        ("3D6 + 2", [6, 6, 6], lambda faces: sum(faces) + 2),
-        ("1d8-1d4−1", [8, 4], lambda faces: faces[0] - faces[1] - 1),
-        ("d%", [100], sum),
-        ("4d6kh3", [6] * 4, lambda faces: sum(sorted(faces)[1:])),
-        ("2d20k+3", [20] * 2, lambda faces: max(faces) + 3),
-        ("5d4KL2", [4] * 5, lambda faces: sum(sorted(faces)[:2])),
-        ("4dF+1", [3] * 4, lambda faces: sum(faces) - 7),
-        ("7", [], lambda faces: 7),
-    ],
-)
-def test_notation_matches_brute_force(text, sides, read):
-    rolls = Counter(map(read, product(*(range(1, n + 1) for n in sides))))
-    assert_same(notation(text), {value: count / rolls.total() for value, count in rolls.items()})
-
-
-def test_exploding_notation_matches_icepool():
-    exploding = icepool.d6.explode(depth=17)
-    assert_same(notation("2d6!"), from_icepool(2 @ exploding))
-    assert_same(notation("3d6!kh2"), from_icepool(exploding.highest(3, 2)))
-
-
-@pytest.mark.parametrize(("text", "order"), [("4d6kh3", -1), ("4d6kl3", 1)])
-def test_kept_and_dropped_faces_are_fair_and_add_up(text, order):
-    die, random, seen, rolls = notation(text), Random(1), Counter(), 1000
-    for _ in range(rolls):
-        total = die.pick(np.ones(1), random)
-        faces = [int(face) for face in die.faces(total, random).replace(", dropping", "").split()]
-        assert faces == sorted(faces)[::order] and sum(faces[:3]) == total
-        seen.update(faces)
-    error = (1 / 6 * 5 / 6 / (4 * rolls)) ** 0.5
-    assert all(abs(seen[face] / (4 * rolls) - 1 / 6) < 4.5 * error for face in range(1, 7))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        *("", "d", "2d", "two dice", "1d6*2", "1 0d6", "1d0", "1000000000d6", "1d6+", "1d6+9999999", "200d1000"),
-        *("2d6kh3", "2d6kh0", "100d6kh3", "2d1000kh1", "d1!", "dF!", "1000000000dF"),
-    ],
-)
-def test_bad_notation_is_refused(text):
-    with pytest.raises(sk.InputError):
-        notation(text)
+from simkit.dice import Die, chance, d, pool, weighted
+from tests.dice.oracles import assert_same, from_icepool
 
 
 @given(st.integers(1, 8), st.integers(1, 8), st.integers(0, 6))
 def test_algebra_matches_icepool(a, b, count):
     assert_same(d(a).highest(d(b)), from_icepool(icepool.highest(icepool.d(a), icepool.d(b))))
+    assert_same(d(a).lowest(d(b)), from_icepool(icepool.lowest(icepool.d(a), icepool.d(b))))
     assert_same(d(a, count) - d(b), from_icepool(count @ icepool.d(a) - icepool.d(b)))
     assert_same(d(a).map(lambda v: v // 2), from_icepool(icepool.d(a) // 2))
 
@@ -134,3 +78,46 @@ def test_weights_and_chances():
     for bad in (lambda: chance(25), lambda: Die([0.5], [1]), lambda: weighted({1: -1}), lambda: pool(10**9)):
         with pytest.raises(sk.InputError):
             bad()
+
+
+@pytest.mark.parametrize(
+    ("rule", "results"),
+    [
+        (lambda x: 1 if x > 4 else 0, [0, 0, 0, 0, 1, 1]),
+        (lambda x: max(x - 3, 0), [0, 0, 0, 1, 2, 3]),
+        (lambda x: {1: -1, 6: 2}.get(x, 0), [-1, 0, 0, 0, 0, 2]),
+        (lambda x: [5, 7][x % 2], [7, 5, 7, 5, 7, 5]),
+        (lambda x: 2 < x < 5 or x in (6,), [False, False, True, True, False, True]),
+        (lambda x: (x > 3) + (x > 5), [0, 0, 0, 1, 1, 2]),
+        (lambda x: 2**64 * x // 2**64, [1, 2, 3, 4, 5, 6]),
+        (lambda x: np.where(x > 4, x, 0), [0, 0, 0, 0, 5, 6]),
+        (lambda x: np.maximum(x, 3), [3, 3, 3, 4, 5, 6]),
+        (lambda x: (x > 1) & ~(x > 4), [False, True, True, True, False, False]),
+        (lambda x: ~(x > 4), [True, True, True, True, False, False]),
+        (lambda x: 9 if (x > 5).any() else 0, [0, 0, 0, 0, 0, 9]),
+        (lambda x: x.clip(2, 5), [2, 2, 3, 4, 5, 5]),
+        (lambda x: (x > 3).astype(int), [0, 0, 0, 1, 1, 1]),
+    ],
+)
+def test_map_means_what_python_does_with_one_result(rule, results):
+    die = d(6).map(rule)
+    assert_same(die, {int(value): count / 6 for value, count in Counter(results).items()})
+    assert die.yes_no == isinstance(results[0], bool)
+
+
+def test_map_gives_a_yes_or_no_as_one():
+    assert_same(chance(0.25).map(lambda yes: ~yes), {0: 0.25, 1: 0.75})
+    assert_same(chance(0.25).map(lambda yes: 3 * yes), {0: 0.75, 3: 0.25})
+
+
+@pytest.mark.parametrize("rule", [lambda x: x / 2, lambda x: None, lambda x: "hit", lambda x: [x, x], lambda x: 2**63])
+def test_map_names_a_result_that_is_no_whole_number(rule):
+    with pytest.raises(sk.InputError, match="turns 1 into"):
+        d(6).map(rule)
+
+
+def test_a_pool_is_the_same_whichever_were_made_before_it():
+    fresh = [Die([0, 1, 2], [7, 2, 1]) for _ in range(2)]
+    for count in range(40):
+        fresh[0].times(count)
+    assert fresh[0].times(37).chances.tolist() == fresh[1].times(37).chances.tolist()
