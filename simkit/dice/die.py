@@ -75,7 +75,7 @@ class Die:
         results = self.values.astype(bool) if self.yes_no else self.values
         read = [rule(result) for result in results]
         for result, answer in zip(results, read, strict=True):
-            if np.ndim(answer) or np.asarray(answer).dtype.kind not in "biu":
+            if np.ndim(answer) or np.asarray(answer).dtype.kind not in "biu" or abs(int(answer)) >= 2**63:
                 raise InputError(
                     f"The rule given to map turns {result} into {answer!r}. It must return a whole number, True or "
                     "False for every result. Round with // or round(), or count halves or tenths as units."

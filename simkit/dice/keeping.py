@@ -13,6 +13,7 @@ from simkit.dice.rerolls import RAREST_RUN, Score, exploding_chance
 from simkit.errors import InputError
 
 _MOST_CELLS = 22_000_000  # 20d200kh19 just fits
+_MOST_IN_HAND = 1000  # the ways to choose among more dice overflow a float
 _CELLS_A_ROW, _CELLS_A_FACE = 500, 5000  # what a step costs, however short its arrays
 
 
@@ -22,9 +23,9 @@ class Effort:
     def __init__(self) -> None:
         self._left = _MOST_CELLS
 
-    def spend(self, cells: int) -> None:
+    def spend(self, cells: int, dice: int) -> None:
         self._left -= cells
-        if self._left < 0:
+        if self._left < 0 or dice > _MOST_IN_HAND:
             raise InputError("Keeping among so many dice and sides is past the limit. Use fewer or smaller dice.")
 
 
@@ -44,7 +45,7 @@ class _Hand:
         self._steps, self.lowest = scores - scores.min(), len(ranks) * int(scores.min())
         self._scoring = (np.arange(count + 1) - first).clip(0, len(ranks))  # how many score, by the dice dealt
         self._width = len(ranks) * int(self._steps.max()) + 1
-        effort.spend(len(scores) * (_CELLS_A_FACE + (self._last + 1) * (self._width + 3 * count + _CELLS_A_ROW)))
+        effort.spend(len(scores) * (_CELLS_A_FACE + (self._last + 1) * (self._width + 3 * count + _CELLS_A_ROW)), count)
         for table in self._tables():
             self.totals = table[0]
 

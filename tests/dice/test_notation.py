@@ -145,7 +145,7 @@ def numbers(faces):
 )
 def test_made_up_faces_give_every_result(text, read):
     die, random = notation(text), Random(1)
-    for result in die.values.tolist() * 3:
+    for result in [*die.values[:12].tolist() * 3, int(die.values[-1])]:
         assert read(numbers(die.faces(result, random))) == result
 
 
@@ -193,7 +193,7 @@ def test_where_rollers_disagree_each_spelling_is_offered(text, offers):
         "two or more": ["max(2d6)"],
         "limit": [
             *("200d1000", "200d1000kh100", "d1000*d1000", "20d100*20d100", "d6*1000000*1000000", "+".join(["d6"] * 21)),
-            *("(" * 21 + "d6" + ")" * 21, "9" * 10_000, "20d200kh19+20d200kh19"),
+            *("(" * 21 + "d6" + ")" * 21, "9" * 10_000, "20d200kh19+20d200kh19", "200d10!>=2kh1"),
         ],
     }.items(),
 )

@@ -78,7 +78,7 @@ def test_the_model_is_solved_sampled_and_swept():
 
 @pytest.mark.parametrize(
     ("kind", "name"),
-    [(sk.Clash, "combat_dice"), (sk.War, "action_dice"), (sk.Realm, "hex_dice"), (sk.Acquisition, "sacrifice_dice")],
+    [(sk.Clash, "combat_dice"), (sk.War, "action_dice"), (sk.Realm, "hex_dice"), (sk.Patronage, "sacrifice_dice")],
 )
 def test_the_games_take_the_same_notation(kind, name):
     for plain, spelt in (("2d6kh1", "MAX(d6, d6)"), ("d2-1", "(d2) > 1")):
