@@ -182,7 +182,7 @@ class Die:
         return np.bincount(self.values - self.values[0], self.chances)
 
 
-def from_dense(lowest: int, chances: Array, name: str, faces: Faces, folded: bool) -> Die:
+def from_dense(lowest: int | np.integer, chances: Array, name: str, faces: Faces, folded: bool) -> Die:
     """The die with these chances from `lowest` up. Each tail rarer than `TAIL` is folded into the result before it."""
     rising, falling = chances.cumsum(), chances[::-1].cumsum()
     below, above = rising.searchsorted(TAIL), falling.searchsorted(TAIL)
@@ -214,6 +214,6 @@ def convolved(first: Array, second: Array) -> Array:
     return np.convolve(first, second)
 
 
-def check_span(span: int) -> None:
+def check_span(span: int | np.integer) -> None:
     if span > MAX_SPAN:
         raise InputError(f"These dice span more than the limit of {MAX_SPAN:,} results. Use fewer or smaller dice.")

@@ -54,7 +54,7 @@ def _read(typed: str) -> tuple[Die, str]:
             raise text.stuck("+, -, * or /")
     except InputError as error:
         quoted = repr(typed[:_LONGEST_QUOTED]) + "..." * (len(typed) > _LONGEST_QUOTED)
-        raise InputError(f"Cannot roll {quoted}. {error}") from None
+        raise InputError(f"Cannot read {quoted} as dice. {error}") from None
     die = whole.value if isinstance(whole.value, Die) else Die([whole.value], [1])
     return die.named(text.text), whole.words
 

@@ -105,7 +105,7 @@ class Odds:
                 pd.DataFrame({"dice": name, "result": at, "mean": CHANCES[chance](named[name], at)})
                 for name, at in shown.items()
             )
-            words = {"title": f"Rolling {chance} this", "xlabel": "Result", "ylabel": "Chance"}
+            words: dict[str, Any] = {"title": f"Rolling {chance} this", "xlabel": "Result", "ylabel": "Chance"}
             charts.lines(table, "result", "dice", percent=True, ax=panel, **words)
         charts.one_legend(panels, panels[-1])
 
