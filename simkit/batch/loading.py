@@ -6,8 +6,8 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from importlib.machinery import SourceFileLoader
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -70,9 +70,8 @@ def _execute(path: Path) -> ModuleType:
 
     source = read_text(path, "model file")
     name, file = "simkit_model_" + re.sub(r"\W", "_", path.stem), str(path.resolve())
-    spec = spec_from_file_location(name, file, loader=SourceFileLoader(name, file))
-    assert spec is not None
-    module = module_from_spec(spec)
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, file), origin=file))
+    module.__file__ = file
     _executed[file] = str(path)
     _loads.append(str(path))
     sys.modules[module.__name__] = module

@@ -88,9 +88,12 @@ class Progress:
     def _new_bar(self, seconds: float) -> Any:
         from tqdm import tqdm
 
+        class Bar(tqdm):  # type: ignore[misc]
+            _lock, monitor_interval = threading.RLock(), 0  # tqdm's own lock is a semaphore, which a kill would leak
+
         shell = sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules else None
         in_notebook = hasattr(shell, "kernel")
-        bar = tqdm(
+        bar = Bar(
             total=self._total,
             unit=f" {self._unit}",
             unit_scale=self._total >= 10_000,
