@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from simkit.batch.bare_result import BareResult
+from simkit.batch.bins import binned, draw_chances, draw_spread, share_of, spread_table
 from simkit.batch.outcomes import Ending, endings, has_unfinished
-from simkit.batch.spread import binned, draw_chances, draw_spread, share_of, spread_table
 from simkit.errors import TooLarge
 from simkit.present import wording
 from simkit.present.page import Block, Page, Picture, Strong

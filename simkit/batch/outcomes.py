@@ -46,10 +46,9 @@ def durations_by_outcome(model: Model, names: Iterable[str]) -> list[DurationIf]
 
 @dataclass(frozen=True)
 class Ending:
-    """One outcome of a result: in words, in a word or two, and as a condition."""
+    """One outcome of a result: in words, and as a condition."""
 
     words: str
-    short: str
     condition: str
     chance: Estimate
 
@@ -69,5 +68,5 @@ def endings(result: BareResult, outcome: str | None = None) -> list[Ending]:
         words = meaning(side, result.measures)
         if has_unfinished(result) and result.mean(f"({side}) and {UNFINISHED}") > FINEST_CHANCE:
             words += " (or unfinished)"
-        found.append(Ending(words, side, side, result.mean(side)))
+        found.append(Ending(words, side, result.mean(side)))
     return found

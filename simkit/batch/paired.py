@@ -38,11 +38,6 @@ class Difference:
     trials: int = 0
     differing: int = 0
 
-    @property
-    def clear(self) -> bool:
-        """Whether the two can be told apart."""
-        return self.change.low > 0 or self.change.high < 0
-
 
 def differences(
     base: Model, variants: Sequence[Model], measure: str, options: Options, given: str | None = None

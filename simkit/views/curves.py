@@ -9,12 +9,12 @@ import numpy as np
 lazy import pandas as pd
 
 from simkit import charts
+from simkit.batch.bins import share_of
 from simkit.batch.grid import grid_axes, grid_models
 from simkit.batch.options import RunOptions, checked_model
 from simkit.batch.outcomes import has_unfinished
 from simkit.batch.result import Result
 from simkit.batch.single import run
-from simkit.batch.spread import share_of
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.present.finding import Finding

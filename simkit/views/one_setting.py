@@ -5,12 +5,12 @@ from typing import Unpack
 
 lazy import pandas as pd
 
+from simkit.batch.bins import draw_spread, spread_table
 from simkit.batch.display import ResultDisplay
 from simkit.batch.options import RunOptions
 from simkit.batch.outcomes import Ending, endings
 from simkit.batch.result import Result
 from simkit.batch.single import run
-from simkit.batch.spread import draw_spread, spread_table
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.present.finding import Finding

@@ -6,8 +6,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import simkit as sk
+from simkit.batch.bins import binned
 from simkit.batch.outcomes import endings
-from simkit.batch.spread import binned
 from simkit.games import MODEL_NAMES
 from tests.toys import Race, race_by_hand
 
@@ -67,6 +67,17 @@ def test_unfinished_games_count_under_the_outcome_they_stood_at():
     words = endings(sk.solve(Waiting()))[1].words
     assert words.endswith("(or unfinished)") and row(text, words)[1:] == [f"{0.99**50:.1%}", "50", "50"]
     assert f"never in {0.99**50:.1%}" in text
+
+
+def test_a_sweep_counts_unfinished_games_in_the_same_durations():
+    found = sk.views.lines(Waiting(), {"sides": [50, 100]}, "turns")
+    assert found.table.query("measure == 'turns if not seen'")["mean"].tolist() == [50, 50]
+    assert "Unfinished" in " ".join(found.notes)
+
+
+def test_an_impossible_condition_is_not_given_a_rate():
+    text = str(sk.views.summary(sk.Takeover(), "days < 0"))
+    assert "too rare" in text and "billion" not in text
 
 
 def test_a_notebook_gets_the_same_words_as_text_with_one_picture():

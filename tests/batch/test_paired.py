@@ -46,7 +46,7 @@ def test_the_trials_are_those_of_simulate():
 
 def test_no_differing_trial_still_leaves_a_width():
     (found,) = differences(Leap(), [Leap(hat_size=9)], "cleared", sampled(1000))
-    assert (found.change, found.differing, found.clear) == (0, 0, False)
+    assert (found.change, found.differing) == (0, 0)
     assert found.change.high > 3 / 1000
 
 

@@ -6,9 +6,9 @@ from typing import Any, Unpack
 lazy import pandas as pd
 
 from simkit import charts
+from simkit.batch.bins import share_of
 from simkit.batch.options import Options, RunOptions
 from simkit.batch.single import narrate, run
-from simkit.batch.spread import share_of
 from simkit.games.factions import War
 from simkit.games.factions.values import NEUTRAL
 from simkit.model import Measure

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simkit.batch.bare_result import BareResult
-from simkit.batch.outcomes import Ending, endings, has_unfinished  # noqa: F401
+from simkit.batch.outcomes import Ending
 from simkit.model import Array, Measure
 from simkit.present.wording import meaning, when
 from simkit.stats.estimate import Estimate, number
