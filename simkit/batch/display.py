@@ -121,9 +121,9 @@ class ResultDisplay:
         if self.duration and self.ways and headline == result.yes_no[0] and self.ways[0].happens:
             sentence += f" That takes {self.timing(self.duration, self.ways[0])}."
         sentence = wording.when(result.conditions, result.measures, sentence)
-        return " ".join(filter(None, [sentence, *result.model.remarks()[: self._foregone], *self._warnings()]))
+        return " ".join(filter(None, [sentence, *result.model.remarks()[: self._foregone], *self.warnings()]))
 
-    def _warnings(self) -> list[str]:
+    def warnings(self) -> list[str]:
         """Bad news that the headline does not give, unless it would take a further solve."""
         result = self.result
         names = [name for name, measure in result.measures.items() if measure.warning and name != self.shown[0]]
@@ -256,9 +256,6 @@ class ResultDisplay:
             blocks.append(f"Always 0 or no{doubt}: {', '.join(self._idle)}.")
         rulings = wording.rulings_in_force(result.model)
         return Page([*blocks, rulings] if rulings.rows else blocks)
-
-
-Answer = ResultDisplay
 
 
 def _brief(share: Estimate) -> str:

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from simkit.batch.bare_result import BareResult, Source
-from simkit.batch.display import Answer
+from simkit.batch.display import ResultDisplay
 from simkit.batch.options import Options
 from simkit.engine.counts import Group
 from simkit.engine.program import Program, yes_no_measures
@@ -22,17 +22,17 @@ class Result(BareResult):
 
     def plot(self, measure: str | None = None, ax: Axes | None = None) -> Axes:
         """Chart a measure's distribution, a duration's by outcome; by default the one that the display shows."""
-        return (Answer(self, [measure]) if measure else self._answer).draw(ax)
+        return (ResultDisplay(self, [measure]) if measure else self._display).draw(ax)
 
     @cached_property
-    def _answer(self) -> Answer:
-        return Answer(self)
+    def _display(self) -> ResultDisplay:
+        return ResultDisplay(self)
 
     def __repr__(self) -> str:
-        return self._answer.page().text()
+        return self._display.page().text()
 
     def _repr_html_(self) -> str:
-        return self._answer.page().html()
+        return self._display.page().html()
 
 
 def result_of(model: Model, options: Options) -> Result:

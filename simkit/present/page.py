@@ -13,8 +13,6 @@ from urllib.parse import quote
 lazy import jinja2
 
 from simkit.present.tables import Table, markdown
-from simkit.present.tidy import interval_columns as interval_columns
-from simkit.present.tidy import readable as readable
 from simkit.text import printable
 lazy from simkit.charts import image
 lazy from simkit.charts.svg import small_svg

@@ -13,8 +13,7 @@ from numbers import Real
 from typing import Any, Self
 
 from simkit.stats.estimate import Estimate
-from simkit.text import printable as printable
-from simkit.text import spelt as spelt
+from simkit.text import printable, spelt
 
 # An underscore inside a word and a bracket that opens no link or tag are harmless, and escaping them hurts reading.
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])|<(?![=\s])|&(?=#?\w+;)|^#|#$")

@@ -75,8 +75,12 @@ def moved_figures(committed: str, fresh: Table, among: int = 1) -> list[Differen
 
 def _estimates(row: Row) -> dict[str, Estimate]:
     """The row's figures that have an interval."""
-    columns = ((name, *interval_columns(name)) for name in row if name)
-    return {n: Estimate(*(_number(row[c]) for c in (n, low, high))) for n, low, high in columns if low in row}
+    ends = {name: interval_columns(name) for name in row if name}
+    return {
+        name: Estimate(_number(row[name]), _number(row[low]), _number(row[high]))
+        for name, (low, high) in ends.items()
+        if low in row and high in row
+    }
 
 
 def _beyond_sampling(old: Row, new: Row, moved: list[str], among: int) -> list[str]:

@@ -10,6 +10,7 @@ from simkit.analysis.common.quantities import quantity
 from simkit.batch.figures import Asked, figures
 from simkit.batch.grid import grid_axes, grid_models
 from simkit.batch.options import Options
+from simkit.batch.spelling import is_shift
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.present.tables import Figure
@@ -95,11 +96,13 @@ def read_expectation(keys: ExpectationKeys, outer: Setup, sweep: Mapping[str, An
     """It must hold at every value of the experiment's `sweep` that `at` leaves unset, unless it has its own model."""
     model = read_setup(keys, {}, outer).model
     swept = {} if keys.model else {name: values for name, values in sweep.items() if name not in keys.at}
-    grid = read_grid(model, keys.at | swept)
+    shifts = {name: value for name, value in (keys.at | swept).items() if is_shift(value)}
+    grid = read_grid(model, {name: value for name, value in (keys.at | swept).items() if name not in shifts})
     grid |= {name: [value] for name, value in keys.at.items() if _is_one_list(model, name, value)}
     # A lone value may be what makes the others legal, as a map does its factions.
     lone = {name: values[0] for name, values in grid.items() if len(values) == 1 and name not in swept}
     setup = read_setup(keys, lone, outer)
+    grid |= read_grid(setup.model, shifts)
     axes = grid_axes(setup.model, {name: values for name, values in grid.items() if name not in lone})
     first = setup.model.replace({name: values[0] for name, values in axes.items()})
     asked = quantity(first, keys.measure, keys.given or None, keys.quantile)

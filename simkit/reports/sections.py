@@ -9,6 +9,7 @@ from typing import Any
 
 from simkit import registry
 from simkit.batch.grid import grid_axes
+from simkit.batch.spelling import is_shift, shifted
 from simkit.errors import InputError, unknown
 from simkit.model import Model
 from simkit.present.finding import Finding
@@ -70,7 +71,7 @@ def read_section(keys: SectionKeys, outer: Setup) -> Section:
 
 
 def _argument(model: Model, value: Any) -> Any:
-    """With its ranges spelt out, and the nested names inside a table parameter dotted."""
+    """With its ranges and changes spelt out, and the nested names inside a table parameter dotted."""
     if isinstance(value, list):
         return [_argument(model, item) for item in value]
     if not isinstance(value, dict):
@@ -79,6 +80,9 @@ def _argument(model: Model, value: Any) -> Any:
     flat: dict[str, Any] = {}
     for name, item in value.items():
         flat |= dotted({name: item}) if name in tables else {name: item}
+    for name in [name for name, item in flat.items() if is_shift(item)]:
+        values = shifted(model, name, flat[name])
+        flat[name] = values if len(values) > 1 else values[0]
     return {name: _argument(model, item) for name, item in flat.items()}
 
 

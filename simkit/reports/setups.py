@@ -5,13 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from simkit.batch.loading import load_model
+from simkit.batch.spelling import is_shift, shifted
+from simkit.errors import InputError
 from simkit.model import Model
 from simkit.reports.schema import SetupKeys
 
 
 @dataclass(frozen=True)
 class Setup:
-    """`name` and `fixed` are as the file gives them. `options` holds only those that it sets."""
+    """`name` and `fixed` are as the file gives them, with changes such as "+=2" worked out.
+
+    `options` holds only those that it sets.
+    """
 
     name: str
     fixed: dict[str, Any]
@@ -23,11 +28,17 @@ def read_setup(keys: SetupKeys, fixed: dict[str, Any], outer: Setup | None = Non
     """A part inherits the options of the `outer` experiment, and its fixed values unless it names its own model."""
     options = (outer.options if outer else {}) | keys.options
     if outer and not keys.model:
-        name, kind, fixed = outer.name, type(outer.model), outer.fixed | fixed
+        name, kind, inherited = outer.name, type(outer.model), outer.fixed
     else:
-        name = str(keys.model)
-        kind = load_model(name)
-    return Setup(name, fixed, options, kind(**{key: _located(kind, key, value) for key, value in fixed.items()}))
+        name, kind, inherited = str(keys.model), load_model(str(keys.model)), {}
+    shifts = {key: value for key, value in fixed.items() if is_shift(value)}
+    fixed = inherited | {key: value for key, value in fixed.items() if key not in shifts}
+    model = kind(**{key: _located(kind, key, value) for key, value in fixed.items()})
+    for key, text in shifts.items():
+        fixed[key], *more = shifted(model, key, text)
+        if more:
+            raise InputError(f"{key} takes one value here, not {text!r}. Several go in a sweep.")
+    return Setup(name, fixed, options, model.replace({key: fixed[key] for key in shifts}) if shifts else model)
 
 
 def _located(kind: type[Model], name: str, value: Any) -> Any:

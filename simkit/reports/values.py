@@ -22,7 +22,10 @@ def dotted(table: Mapping[str, Any]) -> dict[str, Any]:
 def read_grid(model: Model, written: Mapping[str, Any]) -> dict[str, list[Any]]:
     """Each parameter's values, from a lone value, a list, or text as on the command line."""
     known = model.parameters()
-    return {name: _values(value, known.get(name)) for name, value in written.items()}
+    return {
+        name: spelling.shifted(model, name, value) if spelling.is_shift(value) else _values(value, known.get(name))
+        for name, value in written.items()
+    }
 
 
 def _values(value: Any, parameter: Parameter | None) -> list[Any]:

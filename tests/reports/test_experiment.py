@@ -25,6 +25,7 @@ EXPECT = HEAD + '[[expectations]]\nmeasure = "hit"\n'
         (EXPECT + "at_least = true", "needs a number"),
         (EXPECT + "at_least = 0\nneed = 3", "expectation 1: Unknown key 'need'.*in at"),
         (EXPECT + "between = [0.1, 0.2, 0.3]", "two numbers"),
+        (HEAD + 'fixed.need = "+=1..3"', "one value"),
         ("question = 3", "question needs text"),
         ("question = How often?", "not valid TOML"),
         ("format = 2\nfuture = true\n" + HEAD, "format 2.*Upgrade"),
@@ -156,6 +157,17 @@ def test_an_expectation_is_judged_at_every_swept_value_that_it_leaves_unset(proj
     )
     (expectation,) = read_experiment(throwing(project, text)).expectations
     assert [judgement.found for judgement in expectation.judge()] == pytest.approx(chances)
+
+
+def test_a_change_starts_from_the_value_in_force(project):
+    text = f"""{HEAD}fixed.sides = "+=2"\nsweep.need = "-=0..1"
+        [[sections]]\nview = "compare"\nfixed.sides = "+=2"\nother.sides = "-=1"
+        [[expectations]]\nmeasure = "hit"\nat_least = 0\nat.sides = "+=2\""""
+    experiment = read_experiment(throwing(project, text))
+    sweep, compare = experiment.sections
+    assert (sweep.setup.model.sides, sweep.arguments) == (8, {"sweep": {"need": [4, 3]}})
+    assert (compare.setup.model.sides, compare.arguments) == (10, {"other": {"sides": 9}})
+    assert [judgement.found for judgement in experiment.expectations[0].judge()] == pytest.approx([0.7, 0.8])
 
 
 def test_a_list_is_one_value_for_a_parameter_that_takes_a_list(project):
