@@ -12,10 +12,10 @@ from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
+from simkit import registry
 from simkit.engine.slips import way_out
 from simkit.errors import InputError, unknown
 from simkit.files import read_text
-from simkit.games import model_class
 from simkit.model import Model
 
 _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>[^:/\\]*))?", re.IGNORECASE)
@@ -39,7 +39,7 @@ def load_model(name: str, folder: str | PathLike[str] = "") -> type[Model]:
                 f"{name} is not a model. An experiment goes to `simkit report`, and a map to `simkit run war map=FILE`."
             )
         try:
-            return model_class(name.strip())
+            return registry.model(name.strip())
         except InputError:
             if os.path.isfile(Path(folder, f"{name}.py")):
                 raise InputError(f"Unknown model {name!r}. Name your own by its whole file name: {name}.py") from None

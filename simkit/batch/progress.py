@@ -88,7 +88,7 @@ class Progress:
     def _new_bar(self, seconds: float) -> Any:
         from tqdm import tqdm
 
-        class Bar(tqdm):  # type: ignore[misc]
+        class Bar(tqdm):
             _lock, monitor_interval = threading.RLock(), 0  # tqdm's own lock is a semaphore, which a kill would leak
 
         shell = sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules else None
