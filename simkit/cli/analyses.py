@@ -1,5 +1,9 @@
 """The commands that turn odds into decisions: tune, compare, rulings, sensitivity, audit and best-play."""
 
+import re
+import shlex
+from itertools import batched
+from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 import typer
@@ -22,6 +26,8 @@ from simkit.cli.shared import (
 )
 from simkit.errors import InputError
 from simkit.model import Model
+lazy from simkit.reports.experiment import read_experiment
+lazy from simkit.reports.tuning import tune_experiment
 
 
 def _repeated(flag: str, metavar: str, words: str) -> Any:
@@ -33,25 +39,51 @@ Vary = Annotated[list[str] | None, _repeated("--vary", "NAME[=VALUES]", "A param
 
 
 def _model_and_ranges(name: str, settings: list[str] | None, varied: list[str] | None) -> tuple[Model, dict[str, Any]]:
-    """The rules as they stand, and the values to try; None for a usual range. A range among the settings is varied."""
     kind = load_model(name)
-    fixed, grid = spelling.settings(kind, settings or [])
-    ranges: dict[str, Any] = dict(grid)
-    for word in varied or []:
-        if "=" not in word:
-            ranges |= dict.fromkeys(part.strip() for part in word.split(",") if part.strip() not in ranges)
-            continue
-        single, several = spelling.settings(kind, [word])
-        ranges |= {name: [value] for name, value in single.items()} | several
+    fixed, ranges = _fixed_and_ranges(kind, settings, varied)
     return kind(**fixed), ranges
 
 
+def _fixed_and_ranges(
+    kind: type[Model], settings: list[str] | None, varied: list[str] | None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The rules as they stand, and the values to try; None for a usual range. A range among the settings is varied."""
+    fixed, grid = spelling.settings(kind, settings or [])
+    ranges: dict[str, Any] = dict(grid)
+    for word in varied or []:
+        if "=" in word:
+            ranges |= _grid(kind, [word])
+        else:
+            ranges |= dict.fromkeys(part.strip() for part in word.split(",") if part.strip() not in ranges)
+    return fixed, ranges
+
+
+def _grid(kind: type[Model], words: list[str]) -> dict[str, Any]:
+    single, several = spelling.settings(kind, words)
+    return {name: [value] for name, value in single.items()} | several
+
+
+def _target(kind: type[Model], text: str, measure: str | None, quantile: str | None) -> dict[str, Any]:
+    """From "MEASURE: TARGET at NAME=VALUES minus NAME=VALUE", of which only the target is required."""
+    aim, *clauses = re.split(r"""\s+(at|minus)\s+(?=["']|[^\s=<>]+=(?!=))""", text)
+    own, _, target = (part.strip() for part in aim.rpartition(":"))
+    entry: dict[str, Any] = {"measure": own or measure, "target": target, "quantile": None if own else quantile}
+    for key, words in batched(clauses, 2, strict=True):
+        try:
+            split = shlex.split(words)
+        except ValueError:
+            raise InputError(f"A quotation mark is left open in the target {text!r}. Close it.") from None
+        entry[key] = entry.get(key, {}) | _grid(kind, split)
+    return entry
+
+
 def tune(
-    model: ModelName,
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model, or an experiment's .toml file.")],
     settings: Settings = None,
     vary: Vary = None,
     targets: Annotated[
-        list[str] | None, _repeated("--target", "TARGET", "60%, 14, '>=60%', or with its measure: 'days: 14'.")
+        list[str] | None,
+        _repeated("--target", "TARGET", "60%, 14, '>=60%', 35%..45%, or in full: 'taken: >=9% at lv=14,24'."),
     ] = None,
     measure: MeasureOption = None,
     quantile: Annotated[str | None, typer.Option(metavar="SHARE", help="Aim a quantile; 0.5 is the median.")] = None,
@@ -59,21 +91,29 @@ def tune(
     tolerance: Annotated[
         str | None, typer.Option(metavar="X", help="Among settings this near, prefer the smallest edit.")
     ] = None,
+    most_settings: Annotated[int | None, typer.Option(metavar="N", help="Play up to this many settings.")] = None,
     form: FormatOption = Format.table,
     plot: PlotOption = None,
     **options: Unpack[RunOptions],
 ) -> None:
-    """Find the values that come closest to a target: simkit tune claim lv=5..40 --target 60%"""
-    chosen, ranges = _model_and_ranges(model, settings, vary)
+    """Find the values that meet targets or an experiment's expectations: simkit tune claim lv=5..40 --target 60%"""
+    experiment = read_experiment(Path(model)) if model.casefold().endswith(".toml") else None
+    kind = type(experiment.setup.model) if experiment else load_model(model)
+    fixed, ranges = _fixed_and_ranges(kind, settings, vary)
     if not ranges:
         raise InputError("Nothing is varied. Give a range, as in lv=5..40, or name a parameter: --vary lv.")
-    aims = []
-    for text in targets or []:
-        own, _, target = (part.strip() for part in text.rpartition(":"))
-        aims.append({"measure": own or measure, "target": target, "quantile": None if own else quantile})
+    if experiment:
+        if fixed or targets or measure or quantile or given or tolerance:
+            raise InputError(
+                f"{model} gives the settings and the targets. Write them there, and here only what to vary."
+            )
+        show(tune_experiment(experiment, ranges, most_settings, **options), form, plot)
+        return
+    aims = [_target(kind, text, measure, quantile) for text in targets or []]
     if quantile and all(aim["quantile"] is None for aim in aims):
         raise InputError("--quantile goes with --measure and a plain --target, as in --measure days --target 14.")
-    show(sk.tune(chosen, ranges, targets=aims, given=given, tolerance=tolerance, **options), form, plot)
+    asked: dict[str, Any] = {"given": given, "tolerance": tolerance, "most_settings": most_settings}
+    show(sk.tune(kind(**fixed), ranges, targets=aims, **asked, **options), form, plot)
 
 
 def compare(

@@ -125,3 +125,29 @@ class Pothole(sk.Model):
 
     def measures(self):
         return {"won": sk.Measure("The bet is won")}
+
+
+class Dials(sk.Model):
+    """Two d100 rolls under scores that seven numbers and a choice add up to, in 20 million settings."""
+
+    a: int = sk.param(0, "", 0, 9)
+    b: int = sk.param(0, "", 0, 9)
+    c: int = sk.param(0, "", 0, 9)
+    d: int = sk.param(0, "", 0, 9)
+    e: int = sk.param(0, "", 0, 9)
+    f: int = sk.param(0, "", 0, 9)
+    g: int = sk.param(0, "", 0, 9)
+    blessed: bool = sk.param(False, "Adds to the second")
+
+    def scores(self):
+        return 3 * self.a + 2 * self.b + 2 * self.c + self.d, 60 - 2 * self.a - 2 * self.e - self.f + 5 * self.blessed
+
+    def start(self):
+        return {"first": False, "second": False}
+
+    def turn(self, s, roll):
+        first, second = self.scores()
+        s.first, s.second = roll("first", "1d100") <= first, roll("second", "1d100") <= second
+
+    def measures(self):
+        return {"first": sk.Measure("The first hits"), "second": sk.Measure("The second hits")}

@@ -21,6 +21,18 @@ from simkit.cli import main
             "tune claim --vary lv --measure days --quantile 0.9 --target 10",
             lambda: sk.tune(sk.Claim(), "lv", measure="days", target=10, quantile=0.9),
         ),
+        (
+            "tune takeover --vary lv --target 'at least 50% at attacker_pool=7,8'"
+            " --target 'taken: 5..12 points at attacker_pool=7 minus attacker_pool=6'",
+            lambda: sk.tune(
+                sk.Takeover(),
+                "lv",
+                targets=[
+                    {"target": ">=0.5", "at": {"attacker_pool": [7, 8]}},
+                    {"target": (0.05, 0.12), "at": {"attacker_pool": 7}, "minus": {"attacker_pool": 6}},
+                ],
+            ),
+        ),
         ("compare takeover ties=none,defender", lambda: sk.compare(sk.Takeover(), {"ties": "defender"})),
         ("compare takeover lv=20 --to lv=30", lambda: sk.compare(sk.Takeover(lv=20), {"lv": 30})),
         ("rulings takeover --measure days --given taken", lambda: sk.rulings(sk.Takeover(), "days", given="taken")),

@@ -1,132 +1,151 @@
-"""How `tune` looks for its settings: a whole grid, then more closely where the target is near."""
+"""How `tune` looks for its setting: everywhere if it can, else where it seems best; then the leaders more closely."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise, product
-from typing import Any
-
-import numpy as np
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import batched, islice
 
 from simkit.analysis.common.effort import Effort
-from simkit.analysis.common.figures import Figures, figures_for, figures_of
-from simkit.analysis.common.variants import is_number, is_ordered, legal, parameter, stepped, tidy
+from simkit.analysis.common.variants import legal
+from simkit.analysis.tune.candidates import Candidate, Situations
+from simkit.analysis.tune.proposals import promising, spread_out
+from simkit.analysis.tune.space import Point, Space
 from simkit.analysis.tune.targets import Target
+from simkit.batch.options import Options, RunOptions
+from simkit.batch.progress import Progress
 from simkit.errors import InputError
 from simkit.model import Model
-from simkit.present.wording import listed, typed
+from simkit.present.wording import listed
 
-DIGITS = 8
-"""Exact figures that agree to this many decimals are a tie."""
-_FINER, _MOST_GAPS = 10, 4
-_FINALISTS, _MOST_FINALS, _WORTH_A_FINAL = 12, 3, 4
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    settings: dict[str, Any]
-    model: Model
-    figures: Figures
-    edit: tuple[int, float]
-    miss: float
-
-    def __str__(self) -> str:
-        return typed(self.settings)
-
-
-def closeness(candidate: Candidate) -> tuple[Any, ...]:
-    return candidate.miss, candidate.edit
+_PATIENCE = 5
+"""A search may take this many times as long as other analyses."""
+_FEWEST_SETTINGS, _MOST_SEARCHED, _MOST_ROUNDS = 128, 4000, 40
+_IDLE_ROUNDS = 3
+_MOST_FINALS, _MORE_TRIALS = 4, 4
+_PILOTS = 64
+_SURE, _LIKELY, _OFF = range(3)
 
 
 class Search:
-    """`tried` holds the settings that can be played, in the grid's order, and `refused` counts the others."""
+    """`tried` holds the settings that were played, and `refused` those that cannot be."""
 
-    def __init__(self, model: Model, axes: dict[str, list[Any]], goals: list[Target], options: dict[str, Any]) -> None:
-        self.model, self.goals = model, goals
-        self._lenient = len(axes) > 1 or any(goal.tolerance is not None for goal in goals)
-        grid = [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
-        variants = [legal(model, settings) for settings in grid]
+    def __init__(self, model: Model, space: Space, targets: list[Target], most: int | None, given: RunOptions) -> None:
+        self.space, self.targets, self.situations = space, targets, Situations(model, targets)
+        self.tried: dict[Point, Candidate] = {}
+        self.refused: set[Point] = set()
+        self._surer: set[Point] = set()
+        # One number aimed at one value should come as close as it can. Otherwise near is enough, and less edit better.
+        self.lenient = len(space.axes) > 1 or all(not t.is_point or t.tolerance is not None for t in targets)
+        self._required = [target for target in targets if self.lenient or not target.is_point]
+
+        changes, count = self.situations.changes, len(self.situations.changes)
+        pilots = list(space.points()) if space.size <= _MOST_SEARCHED else spread_out(space, _PILOTS, 0)
+        pilots = pilots[:: max(1, len(pilots) // _PILOTS)]
+        variants = (legal(model, {**space.settings(p), **changes[i % count]}) for i, p in enumerate(pilots))
         effort = Effort.of(model, *variants)
-        self.options = effort.options(len(grid) + 1, options)
-        self._final_trials = effort.options(2 * _FINALISTS, options).trials
-        self.tried = self._played(grid, variants)
-        self.refused = len(grid) - len(self.tried)
-        if not self.tried:
-            figures_for(model.replace(grid[0]), [goal.about for goal in goals], self.options)  # its own refusal is best
-            raise InputError(f"None of these values of {listed(axes)} can be played. Try others.")
+        self._most = most or max(_FEWEST_SETTINGS, _PATIENCE * effort.variants // count)
+        if space.size > self._most and not most:
+            self._most = min(self._most, _MOST_SEARCHED)
+        self._batch = max(12, effort.variants // 4)
+        self._finalists = min(24, max(4, effort.variants // (8 * count)))
+        self.options = effort.options(min(space.size, self._most) * count + 1, given)
+        self._final = effort.options(2 * self._finalists * count, given)
+        self.fresh = replace(effort.options(count, given), method="simulate", seed=(self.options.seed + 1) % 2**64)
+        if given.get("trials") is None:
+            self._final = replace(self._final, trials=max(self._final.trials, self.options.trials))
+            self.fresh = replace(self.fresh, trials=max(self.fresh.trials, _MORE_TRIALS * self._final.trials))
+        self._bar = Progress(min(space.size, self._most), "settings", self.options.progress)
 
     @property
-    def best(self) -> Candidate:
-        return min(self.tried, key=self._preference)
+    def tried_all(self) -> bool:
+        return len(self.tried) + len(self.refused) == self.space.size
 
-    def hits(self, figures: Figures, allow_noise: bool = False) -> bool:
-        """A bound has no leeway unless the user gives it some."""
-        for goal, value in zip(self.goals, figures.values, strict=True):
-            leeway = goal.near if goal.low == goal.high else goal.tolerance or 0
-            if goal.miss(*((value.low, value.high) if allow_noise else (value, value))) > leeway + 10.0**-DIGITS:
-                return False
-        return True
+    def ranked(self) -> list[Point]:
+        return sorted(self.tried, key=self._preference)
 
-    def fill_gaps(self, name: str) -> None:
-        """Try values of one number that the grid skipped: beside the closest, and where the target is crossed."""
-        if (kind := parameter(self.model, name).kind) not in ("int", "float"):
-            return
-        closest, aim = min(self.tried, key=closeness), self.goals[0].value
-        gaps = [
-            (low, high)
-            for low, high in pairwise(self.tried)
-            if closest in (low, high) or (low.figures.values[0] - aim) * (high.figures.values[0] - aim) < 0
-        ]
-        gaps.sort(key=lambda gap: min(map(closeness, gap)))
-        spaced = (np.linspace(low.settings[name], high.settings[name], _FINER + 1) for low, high in gaps[:_MOST_GAPS])
-        values = {round(x) if kind == "int" else tidy(x) for between in spaced for x in between.tolist()}
-        grid = [{name: value} for value in sorted(values - {candidate.settings[name] for candidate in self.tried})]
-        finer = self._played(grid, [legal(self.model, settings) for settings in grid])
-        self.tried = sorted([*self.tried, *finer], key=lambda candidate: candidate.settings[name])
+    def run(self) -> Point:
+        with self._bar:
+            if self.space.size <= self._most:
+                self._play(self.space.points(), self.options)
+            else:
+                self._try_small_edits()
+                self._explore()
+            if not self.tried:
+                self.situations.raise_refusal(self.space.settings(min(self.refused)), self.options)
+                raise InputError(f"None of these values of {listed(self.space.axes)} can be played. Try others.")
+            for _ in range(_MOST_FINALS):
+                self._play_finalists(self._doubtful()[: self._finalists])
+            for _ in range(_MOST_FINALS):  # its neighbours show the winner's room, and one of them may beat it
+                best = self.ranked()[0]
+                if self._standing(best) == _SURE or not self.tried_all:
+                    self._play_finalists([best, *self.space.neighbours(best)[: 8 * self._finalists]])
+        return self.ranked()[0]
 
-    def play_finals(self) -> None:
-        """A large grid affords few trials for each setting, so the leaders are played again with more."""
-        if self._final_trials < _WORTH_A_FINAL * self.options.trials:
-            return
-        self.options = replace(self.options, method="simulate", trials=self._final_trials)
-        for _ in range(_MOST_FINALS):
-            rough = [c for c in sorted(self.tried, key=self._preference) if 0 < c.figures.trials < self._final_trials]
-            if self.best not in rough:
+    def _standing(self, point: Point) -> int:
+        found = self.tried[point]
+        return _SURE if found.meets(self._required) else _LIKELY if found.seems_to_meet(self._required) else _OFF
+
+    def _preference(self, point: Point) -> tuple[object, ...]:
+        standing, edit, miss = self._standing(point), self.space.edit(point), self.tried[point].miss
+        return (standing, edit, miss) if self.lenient and standing != _OFF else (standing, miss, edit)
+
+    def _play(self, points: Iterable[Point], options: Options) -> None:
+        for batch in batched(points, self._batch, strict=False):
+            found = self.situations.play(list(map(self.space.settings, batch)), options)
+            for point, candidate in zip(batch, found, strict=True):
+                if candidate:
+                    self.tried[point] = candidate
+                else:
+                    self.tried.pop(point, None)
+                    self.refused.add(point)
+            self._bar.advance(len(batch))
+
+    def _play_new(self, points: Iterable[Point], most: int) -> None:
+        new = [point for point in dict.fromkeys(points) if point not in self.tried and point not in self.refused]
+        self._play(new[: min(most, self._left)], self.options)
+
+    @property
+    def _left(self) -> int:
+        return self._most - len(self.tried) - len(self.refused)
+
+    def _edit_to_beat(self) -> tuple[int, float] | None:
+        return min((self.space.edit(p) for p in self.tried if self._standing(p) != _OFF and self.lenient), default=None)
+
+    def _try_small_edits(self) -> None:
+        """Every change of one parameter, then of two, and so on, while they are few and none is on target."""
+        for count in range(len(self.space.axes)):
+            edits = list(islice(self.space.changing(count), self._most // 3 + 1))
+            if len(edits) > max(1, self._most // 3) or self._edit_to_beat():
                 return
-            again = self._played([c.settings for c in rough[:_FINALISTS]], [c.model for c in rough[:_FINALISTS]])
-            surer = {id(candidate.model): candidate for candidate in again}
-            self.tried = [surer.get(id(candidate.model), candidate) for candidate in self.tried]
+            self._play_new(edits, len(edits))
 
-    def _preference(self, candidate: Candidate) -> tuple[Any, ...]:
-        if self._lenient and self.hits(candidate.figures):
-            return 0, candidate.edit, candidate.miss
-        return 1, *closeness(candidate)
+    def _explore(self) -> None:
+        seed, size, idle = self.options.seed, min(64, max(8, self._most // _MOST_ROUNDS)), 0
+        start = min(max(2 * size, 4 * len(self.space.axes)), max(1, self._left // 2))
+        self._play_new(spread_out(self.space, start, seed), start)
+        for turn in range(1, _MOST_ROUNDS + 1):
+            if not self._left or idle == _IDLE_ROUNDS:
+                return
+            edit, ranked = self._edit_to_beat(), {point: self.tried[point] for point in self.ranked()}
+            likely = promising(self.space, self.targets, ranked, self.refused, edit, seed + turn) if ranked else []
+            self._play_new([*likely, *spread_out(self.space, size, seed + turn)], size)
+            idle = idle + 1 if edit and self._edit_to_beat() == edit else 0
 
-    def _played(self, grid: list[dict[str, Any]], variants: Sequence[Model | None]) -> list[Candidate]:
-        found = figures_of(variants, [goal.about for goal in self.goals], self.options)
-        return [
-            Candidate(settings, variant, figures, _edit(self.model, settings), _miss(self.goals, figures))
-            for settings, variant, figures in zip(grid, variants, found, strict=True)
-            if variant is not None and figures
-        ]
+    def _doubtful(self) -> list[Point]:
+        """The leaders whose few trials leave it open whether they should win."""
+        best, *others = self.ranked()
+        if self.lenient and self._standing(best) == _SURE:
+            others = [point for point in others if self.space.edit(point) < self.space.edit(best)]
+        if self._standing(best) == _SURE or best in self._surer:
+            others = [point for point in others if self.tried[point].may_meet(self._required)]
+        if best in self._surer and not self.lenient:
+            return []
+        return [point for point in (best, *others) if self.tried[point].trials and point not in self._surer]
 
-
-def _edit(model: Model, settings: Mapping[str, Any]) -> tuple[int, float]:
-    """How many parameters change, and by how many steps in all."""
-    steps = []
-    for name, value in settings.items():
-        declared, now = parameter(model, name), model.setting(name)
-        if value == now:
-            continue
-        if not (is_ordered(declared) and is_number(now) and is_number(value)):
-            steps.append(1.0)
-        elif declared.kind == "choice":
-            steps.append(abs(sorted(declared.choices).index(value) - sorted(declared.choices).index(now)))
-        else:
-            steps.append(abs(value - now) / (stepped(declared, now, 1) - now or 1))
-    return len(steps), sum(steps)
-
-
-def _miss(goals: list[Target], figures: Figures) -> float:
-    misses = (goal.miss(value, value) / goal.scale for goal, value in zip(goals, figures.values, strict=True))
-    return round(math.hypot(*misses), DIGITS)
+    def _play_finalists(self, points: list[Point]) -> None:
+        """With more trials, or exactly, where a few settings can afford what many could not."""
+        is_surer = self._final.trials >= 2 * self.options.trials or self._final.method != self.options.method
+        rough = [p for p in points if p not in self._surer and p not in self.refused]
+        rough = [p for p in rough if p not in self.tried or (is_surer and self.tried[p].trials)]
+        self._surer.update(points)
+        self._bar.expect(len(rough))
+        self._play(rough, self._final)

@@ -1,9 +1,11 @@
+import re
 from itertools import product
 
 import pytest
 
 import simkit as sk
-from tests.analysis.models import Gamble, Leap, Orchard, Siege
+from simkit.batch import progress
+from tests.analysis.models import Gamble, Leap, Orchard, Pothole, Siege
 from tests.support import assert_within_error
 
 CLAIM = sk.Claim(pool=7, clout=4)
@@ -89,6 +91,14 @@ def test_a_censored_measure_is_aimed_by_its_median():
         ({"parameter": "lv", "measure": "days", "target": "60%"}, "is a number"),
         ({"parameter": "lv", "measure": "days", "target": 9, "quantile": 90}, "out of range"),
         ({"parameter": "lv", "values": range(10**9), "target": 0.5}, "limit"),
+        ({"parameter": "lv", "target": "45%..35%"}, "lower end first"),
+        ({"parameter": "lv", "target": "35..45"}, "out of range"),
+        ({"parameter": "lv", "target": 0.5, "tolerance": 5}, "Write 5% or 0.05"),
+        ({"parameter": "lv", "target": 0.5, "at": {"pol": 5}}, "Did you mean 'pool'"),
+        ({"parameter": "lv", "target": 0.5, "at": "pool=5"}, "maps parameters"),
+        ({"parameter": "lv", "target": 0.5, "at": {"lv": 5}}, "sets lv itself"),
+        ({"parameter": "lv", "target": 0.5, "at": {"rolls_made": 9}}, "leaves no roll"),
+        ({"parameter": "lv", "target": 0.5, "at": {"clout": range(99), "coins": range(99)}}, "limit"),
         ({"parameter": "roster", "target": 0.5}, "no usual range"),
         ({"parameter": "rolls_made", "values": [8, 9], "target": 0.5}, "leaves no roll"),
     ],
@@ -114,3 +124,20 @@ def test_the_leaders_of_a_large_sampled_grid_are_played_again_with_more_trials()
     widths = table["high"] - table["low"]
     assert widths[found.value] < widths[0.4] / 2
     assert_within_error(found.achieved, found.value)
+
+
+def test_a_tolerance_in_percent_is_a_share_of_a_number():
+    assert sk.tune(Orchard(cap=8), "cap", range(8, 21), "trees", 20, tolerance="10%").value == 19
+
+
+def test_an_even_chance_is_never_on_target_for_more():
+    for seed in range(10):
+        found = sk.tune(Pothole(), "shuffle", target=">=51%", method="simulate", trials=1000, seed=seed)
+        assert not found.reachable and "is on target" not in found.verdict
+    assert sk.tune(Pothole(), "shuffle", target=">=51%").reachable is False
+
+
+def test_a_long_tune_counts_its_settings_and_the_time_left(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    sk.tune(Leap(), {"bonus": range(10), "width": range(10, 20)}, target=0.5)
+    assert re.search(r"/100 \[.*<.* settings", capsys.readouterr().err)
