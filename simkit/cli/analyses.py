@@ -4,7 +4,7 @@ import re
 import shlex
 from itertools import batched
 from pathlib import Path
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Any, Unpack, cast
 
 import typer
 
@@ -173,7 +173,7 @@ def sensitivity(
     chosen, varied = _model_and_ranges(model, settings, vary)
     names = [name for name, values in varied.items() if values is None] or None
     ranges = {name: values for name, values in varied.items() if values is not None}
-    asked = {"given": given, "per": per, "ranges": ranges, "sobol": sobol, "samples": samples}
+    asked: dict[str, Any] = {"given": given, "per": per, "ranges": ranges, "sobol": sobol, "samples": samples}
     show(sk.sensitivity(chosen, measure, names, **asked, **options), form, plot)
 
 
@@ -208,7 +208,7 @@ def best_play(
     if any(values is None for values in choices.values()) and any(choices.values()):
         raise InputError("Give values for every choice, as in pay=roll,levy, or only their names with --choose.")
     picked = choices if any(choices.values()) else list(choices) or None
-    show(sk.best_play(chosen, measure, choices=picked, goal=goal, plans=plans, **options), form, plot)
+    show(sk.best_play(chosen, measure, choices=picked, goal=cast(Any, goal), plans=plans, **options), form, plot)
 
 
 def register(app: typer.Typer) -> None:

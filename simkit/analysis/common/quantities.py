@@ -13,7 +13,7 @@ from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
 from simkit.present.tables import Figure
-from simkit.present.wording import listed, subject
+from simkit.present.wording import change_words, listed, subject
 from simkit.stats.differences import negated, places
 from simkit.stats.estimate import Estimate, number, percent
 from simkit.stats.question import Question
@@ -61,13 +61,7 @@ class Quantity:
         return f"from {'about ' * sampled}{words(start)} to {words(end)}"
 
     def change(self, change: Estimate, signed: bool = True) -> Figure:
-        """A change with its interval. A chance changes by percentage points."""
-        if math.isnan(change):
-            return Figure(number(change))
-        value, low, high = (end * (100 if self.is_chance else 1) for end in (change.value, change.low, change.high))
-        width = high - low or 1.0
-        shown = f"{'+' if signed and value > 0 else ''}{number(value, width)}{' points' if self.is_chance else ''}"
-        return Figure(shown if low == high else f"{shown} ({number(low, width)} to {number(high, width)})")
+        return change_words(change, self.is_chance, signed)
 
 
 def quantity(model: Model, measure: str | None, given: str | None = None, quantile: float | None = None) -> Quantity:

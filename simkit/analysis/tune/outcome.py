@@ -129,8 +129,8 @@ class Outcome:
 
     def _room_notes(self) -> Iterator[str]:
         tightest = self.achieved.tightest()[0]
-        spare = tightest.room(*self._ends(tightest))
-        amount = tightest.about.change(Estimate(*[max(0, spare)] * 3), signed=False)
+        spare = max(0.0, round(tightest.room(*self._ends(tightest)), 8))
+        amount = tightest.about.change(Estimate(spare, spare, spare), signed=False)
         lead = f"Room: {tightest.label} has {amount} to spare. " if math.isfinite(spare) else ""
         lines = (f"  {self._room_along(axis, name)}" for axis, name in enumerate(self.search.space.axes))
         yield "\n".join([f"{lead}With the rest as chosen:", *lines])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import batched, islice
+from itertools import islice
 
 from simkit.analysis.common.effort import Effort
 from simkit.analysis.common.variants import legal
@@ -21,7 +21,7 @@ _PATIENCE = 5
 _FEWEST_SETTINGS, _MOST_SEARCHED, _MOST_ROUNDS = 128, 4000, 40
 _IDLE_ROUNDS = 3
 _MOST_FINALS, _MORE_TRIALS = 4, 4
-_PILOTS = 64
+_PILOTS, _FIRST_BATCH = 64, 16
 _SURE, _LIKELY, _OFF = range(3)
 
 
@@ -45,7 +45,7 @@ class Search:
         self._most = most or max(_FEWEST_SETTINGS, _PATIENCE * effort.variants // count)
         if space.size > self._most and not most:
             self._most = min(self._most, _MOST_SEARCHED)
-        self._batch = max(12, effort.variants // 4)
+        self._batch = max(_FIRST_BATCH, effort.variants // 4)
         self._finalists = min(24, max(4, effort.variants // (8 * count)))
         self.options = effort.options(min(space.size, self._most) * count + 1, given)
         self._final = effort.options(2 * self._finalists * count, given)
@@ -89,7 +89,10 @@ class Search:
         return (standing, edit, miss) if self.lenient and standing != _OFF else (standing, miss, edit)
 
     def _play(self, points: Iterable[Point], options: Options) -> None:
-        for batch in batched(points, self._batch, strict=False):
+        # A small first batch soon shows how long the rest will take.
+        rest, size = iter(points), _FIRST_BATCH
+        while batch := list(islice(rest, size)):
+            size = min(4 * size, self._batch)
             found = self.situations.play(list(map(self.space.settings, batch)), options)
             for point, candidate in zip(batch, found, strict=True):
                 if candidate:
