@@ -11,8 +11,8 @@ from simkit.dice import Die, notation
 from simkit.errors import InputError
 from simkit.games.factions.lanes import masked
 from simkit.games.factions.values import MOST, dice_text
-from simkit.games.house_rules import BundledGame
 from simkit.model import Array, Measure, Roll, State, param, ruling
+from simkit.model.bundled import BundledGame
 
 
 @lru_cache(maxsize=64)

@@ -1,14 +1,31 @@
 """The words of a narrated war. All of this runs for the one watched trial only, which is column 0."""
 
 from bisect import bisect_right
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from simkit.games.factions.board import Board
 from simkit.games.factions.settings import ACTIONS
 from simkit.model import Array, Roll, State
 
-if TYPE_CHECKING:
-    from simkit.games.factions.conflict import Action
+
+class Action(Protocol):
+    """What is told of one faction's action toward another."""
+
+    board: Board
+    s: State
+    roll: Roll
+    actor: Array
+    other: Array
+    ours: Array
+    theirs: Array
+    attacks: Array
+    flees: Array
+    on_neutral: Any
+    hires: Any
+    walks_in: Any
+    node: Any
+    resources: Any
+    defence: Any
 
 
 def _nodes(board: Board, marks: Array) -> str:

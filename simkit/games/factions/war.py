@@ -14,8 +14,8 @@ from simkit.games.factions.land import Splits, resurvey, surveyed, surveyed_with
 from simkit.games.factions.lanes import counted, masked, narrowest, some
 from simkit.games.factions.measures import war_measures
 from simkit.games.factions.settings import WarSettings
-from simkit.games.house_rules import PhasedGame
 from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally
+from simkit.model.bundled import PhasedGame
 
 
 class War(WarSettings, PhasedGame):

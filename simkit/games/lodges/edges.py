@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from simkit.errors import InputError
-from simkit.games.house_rules import BundledGame
 from simkit.games.lodges.names import RANKS, key, listed, one_of
 from simkit.model import param
+from simkit.model.bundled import BundledGame
 
 Kind = Literal["plain", "research", "specialty", "arcane", "holy", "charisma", "spirit", "healing", "natural_healing"]
 """What a person's roll is for, as far as Edges care."""

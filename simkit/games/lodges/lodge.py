@@ -9,7 +9,6 @@ import numpy as np
 from simkit.dice import chance
 from simkit.dice.savage import trait
 from simkit.errors import InputError
-from simkit.games.house_rules import PhasedGame
 from simkit.games.lodges.advances import MOST_XP
 from simkit.games.lodges.choices import STYLES
 from simkit.games.lodges.edges import check_owned
@@ -21,6 +20,7 @@ from simkit.games.lodges.outcomes import BANDS, Outcomes, ones, worth_param
 from simkit.games.lodges.results import AMOUNTS, MONTH_COUNTS, RANK_TALLIES, described, lodge_measures
 from simkit.games.lodges.sheet import Sheet
 from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally, param, ruling
+from simkit.model.bundled import PhasedGame
 
 MOST_MONTHS = 12_000
 _MOST_TABULATED_WAYS = 5

@@ -1,17 +1,15 @@
 """What is counted and reported about a lodge."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
+from simkit.games.lodges.advances import Standing
 from simkit.games.lodges.choices import PROJECTS
 from simkit.games.lodges.edges import EDGES
 from simkit.games.lodges.names import RANKS
 from simkit.model import NEVER, Measure, State
-
-if TYPE_CHECKING:
-    from simkit.games.lodges.lodge import Lodge
 
 MONTH_TALLIES = {
     "disasters": "Disastrous months",
@@ -40,7 +38,20 @@ _PROJECT_MEASURES = {
 }
 
 
-def lodge_measures(lodge: Lodge) -> dict[str, Measure]:
+class Campaign(Protocol):
+    """What the results ask of a lodge."""
+
+    dollars_per_income: int
+    holy_water_per_month: int
+
+    def is_doomed(self, s: State) -> Any: ...
+    def is_stuck(self, s: State) -> Any: ...
+    def has_fallen(self, s: State) -> Any: ...
+    def advances_until(self, edge: str) -> int | None: ...
+    def standing(self, advances: int) -> Standing: ...
+
+
+def lodge_measures(lodge: Campaign) -> dict[str, Measure]:
     measures = {
         "rank": Measure("Rank at the end", names=RANKS),
         "xp": Measure("XP at the end", unit="XP"),
@@ -54,9 +65,7 @@ def lodge_measures(lodge: Lodge) -> dict[str, Measure]:
         measures[RANKS[rank].lower()] = _reached(rank)
     measures |= {tally: _months_to(rank, tally) for rank, tally in enumerate(RANK_TALLIES, 1)}
     measures |= {
-        "doomed": Measure(
-            "The lodge is doomed: it falls, or ends below Legendary at a hopeless Threat", lodge.is_doomed, warning=True
-        ),
+        "doomed": Measure("The lodge is doomed", lodge.is_doomed, warning=True),
         "stuck": Measure("The lodge ends with the XP for its next Rank, but Threat above 0", lodge.is_stuck),
         "stuck_months": Measure("Months in which the Threat gate allowed no XP", unit="months"),
         "overrun": Measure("The Cabal overruns the lodge", lodge.has_fallen),
@@ -87,7 +96,7 @@ def _scaled(words: str, tally: str, each: Any) -> Measure:
     return Measure(words, lambda s: getattr(s, tally) if np.all(each == 1) else getattr(s, tally) * np.int64(each))
 
 
-def _permitted(lodge: Lodge, edge: str) -> Measure:
+def _permitted(lodge: Campaign, edge: str) -> Measure:
     def read(s: State) -> Any:
         needed = lodge.advances_until(edge)
         return False if needed is None else s.advances >= needed
@@ -95,7 +104,7 @@ def _permitted(lodge: Lodge, edge: str) -> Measure:
     return Measure(f"With its {EDGES[edge].title} the lodge can {EDGES[edge].permits}", read)
 
 
-def described(lodge: Lodge, s: State) -> str:
+def described(lodge: Campaign, s: State) -> str:
     """One trial's position; the start lists the whole sheet."""
     now = lodge.standing(s.advances)
     words = f"{RANKS[s.rank]}, {s.xp} XP, Threat {s.threat}, DOD {s.dod}, treasury {s.purse + s.savings}"

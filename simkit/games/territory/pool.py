@@ -7,8 +7,8 @@ import numpy as np
 
 from simkit.dice import Die, family, pool
 from simkit.dice.chronicles import CHANCE_DIE, DRAMATIC_FAILURE
-from simkit.games.house_rules import BundledGame
 from simkit.model import Measure, Parameter, Roll, State, param
+from simkit.model.bundled import BundledGame
 
 MOST_DICE = 1000
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from simkit.dice import notation
-from simkit.games.house_rules import BundledGame
 from simkit.games.towns.influence import dice_param
 from simkit.model import param
+from simkit.model.bundled import BundledGame
 
 
 class Checks(BundledGame):

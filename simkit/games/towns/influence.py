@@ -7,8 +7,8 @@ import numpy as np
 from simkit.dice import d, notation
 from simkit.dice.spans import refuse_span
 from simkit.errors import InputError
-from simkit.games.house_rules import BundledGame
 from simkit.model import Roll, compound, param
+from simkit.model.bundled import BundledGame
 
 MOST_INFLUENCE = 100
 MOST_MODIFIER = 60

@@ -7,10 +7,10 @@ import numpy as np
 
 from simkit.dice import chance
 from simkit.errors import InputError
-from simkit.games.house_rules import PhasedGame
 from simkit.games.towns.gains import Gains, Town, town_param
 from simkit.games.towns.influence import LARGEST_NUMBER, MOST_INFLUENCE, influence_param, levy_cost_param, towns_param
 from simkit.model import Measure, Phase, Roll, State, Tally, param
+from simkit.model.bundled import PhasedGame
 
 
 class Recapture(Gains, PhasedGame):

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from simkit.model import Model, Phase, Roll, State
+from simkit.model.base import Model, Phase
+from simkit.model.roll import Roll
+from simkit.model.state import State
 
 _WORDS_ONLY = frozenset({"describe", "remarks"})
 
