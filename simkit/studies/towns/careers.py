@@ -53,7 +53,7 @@ def influence_by_capture(model: Realm | Recapture, **options: Unpack[RunOptions]
     rise, noise = last["mean"] - first["mean"], (last["high"] - last["low"]) * 10
     arrived = table[steps][table["mean"] >= first["mean"] + NEARLY_ALL * rise]
     if rise > noise and arrived.iloc[0] < last[steps]:
-        verdict += f"; {NEARLY_ALL:.0%} of that rise has come by {game.turn_name} {arrived.iloc[0]}"
+        verdict += f"; {NEARLY_ALL:.0%} of the rise in that time has come by {game.turn_name} {arrived.iloc[0]}"
     result.prepare(reached := [f"influence >= {level}" for level in _cutoffs(game)])
     notes = [
         f"Ends at or past the {words}: {result.mean(condition)}."
