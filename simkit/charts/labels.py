@@ -4,6 +4,7 @@ from simkit.model import Measure, Parameter
 
 
 def _with_unit(words: str, unit: str) -> str:
+    words = unit if unit.casefold() == words.casefold() else words  # which has the capitals of "XP"
     words = words[:1].upper() + words[1:]
     return f"{words} ({unit})" if unit and unit.casefold() not in words.casefold() else words
 

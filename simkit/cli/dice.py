@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from simkit.cli.shared import Format, FormatOption, PlotOption, show_page, show_table, write_chart
+from simkit.cli.arguments import FormatOption, PlotOption
+from simkit.cli.printing import Format, show_page, show_table, write_chart
 from simkit.dice import notation
 from simkit.errors import InputError
 from simkit.present.tables import json_text

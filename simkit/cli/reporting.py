@@ -8,7 +8,8 @@ import typer
 
 from simkit.batch.options import Options
 from simkit.batch.spelling import value
-from simkit.cli.shared import RUN_OPTIONS, show_page
+from simkit.cli.arguments import RUN_OPTIONS
+from simkit.cli.printing import show_page
 from simkit.errors import InputError
 from simkit.files import write_file
 from simkit.present.page import Page

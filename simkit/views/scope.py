@@ -1,14 +1,13 @@
 """Words that keep a verdict to what was tried."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from itertools import takewhile
 
-from simkit.batch.display import ResultDisplay
 from simkit.batch.result import Result
+from simkit.errors import TooLarge
 from simkit.model import Model
-from simkit.present.wording import clause, listed, typed
-
-LIKELY = 0.5
+from simkit.present.wording import clause, listed, typed, warning_words
 
 
 def with_setting(model: Model, verdict: str, swept: Collection[str] = ()) -> str:
@@ -20,8 +19,11 @@ def with_setting(model: Model, verdict: str, swept: Collection[str] = ()) -> str
 
 def with_warnings(result: Result, verdict: str) -> str:
     """The verdict, followed by the bad news that is likely, such as a lodge being doomed."""
-    likely = [name for name, measure in result.measures.items() if measure.warning and result.mean(name) >= LIKELY]
-    return " ".join([verdict, *map(ResultDisplay(result).sentence, likely)])
+    sentences = [verdict]
+    for name in (name for name, measure in result.measures.items() if measure.warning):
+        with suppress(TooLarge):  # it may be harder to solve than what the view shows
+            sentences.append(warning_words(name, result.measures, result.mean(name)))
+    return " ".join(filter(None, sentences))
 
 
 def where_it_holds(label: str, holds: Mapping[int, bool | None]) -> str:

@@ -25,7 +25,7 @@ from simkit.text import spelt
 from simkit.views import sweep_notes
 from simkit.views.inputs import Measures, names_of
 from simkit.views.one_setting import summary
-from simkit.views.scope import LIKELY, with_setting
+from simkit.views.scope import with_setting
 from simkit.views.sweep_figures import CHANCE, Shape, SweepFigures
 
 type Grid = Mapping[str, Any]
@@ -200,7 +200,7 @@ def _finding(
         *sweep_notes.remarks(models, places),
         *sweep_notes.keys(model, axes, {name: measures[name] for name in charted if name in measures}),
     ]
-    likely = dict.fromkeys(table["measure"][table["mean"] >= LIKELY])
+    likely = dict.fromkeys(table["measure"][table["mean"] >= 0.5])
     warnings = [name for name in likely if name in measures and measures[name].warning and name not in charted]
     verdict = with_setting(model, " ".join(map(figures.verdict, [charted[0], *warnings])), axes)
     return Finding(verdict, table, lambda ax: figures.draw(ax, charted, shape), notes, is_chance.tolist())

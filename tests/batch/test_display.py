@@ -6,9 +6,9 @@ import pytest
 from matplotlib.figure import Figure
 
 import simkit as sk
+from simkit import registry
 from simkit.batch.bins import binned
 from simkit.batch.outcomes import endings
-from simkit.games import MODEL_NAMES
 from tests.toys import Race, race_by_hand
 
 
@@ -89,7 +89,7 @@ def test_a_condition_leads_the_verdict():
     assert "When the Cadre claims the territory, days" in str(sk.run(sk.Claim()).given("claimed"))
 
 
-@pytest.mark.parametrize("name", MODEL_NAMES)
+@pytest.mark.parametrize("name", registry.models())
 def test_every_model_reads_well(name):
     result = sk.simulate(getattr(sk, name)(), trials=1000, workers=1)
     text = str(result)

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import simkit as sk
+from simkit import registry
 from simkit.engine.program import Program
 from simkit.engine.sampling import each_trial
 from simkit.engine.stacking import stackable_groups
-from simkit.games import MODEL_NAMES, model_class
 
-pytestmark = pytest.mark.parametrize("name", MODEL_NAMES)
+pytestmark = pytest.mark.parametrize("name", registry.models())
 
 
 def trials_of(models, count=200):
@@ -30,7 +30,7 @@ def variants(model):
 
 
 def test_it_is_documented_and_travels_to_workers(name):
-    model = model_class(name)()
+    model = registry.model(name)()
     assert getattr(sk, name) is type(model) and type(model).__doc__
     for parameter in model.parameters().values():
         assert parameter.help, parameter.name
@@ -40,13 +40,13 @@ def test_it_is_documented_and_travels_to_workers(name):
 
 
 def test_narration_replays_the_batch(name):
-    model = model_class(name)()
+    model = registry.model(name)()
     batch = trials_of([model], 40_000)
     assert sk.narrate(model, 1, 31_337).measures == {measure: values[0, 31_337] for measure, values in batch.items()}
 
 
 def test_models_that_promise_to_stack_do(name):
-    model = model_class(name)()
+    model = registry.model(name)()
     alike = [other for other in variants(model) if len(stackable_groups([model, other])) == 1]
     assert bool(alike) == (model.stackable is not False)
     if model.stackable:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import simkit as sk
-from simkit.games import MODEL_NAMES, model_class
+from simkit import registry
 from tests.toys import Race
 
 
@@ -140,9 +140,9 @@ def test_yes_and_no_can_be_counted():
     assert [result.mean("gold"), result.mean("copy")] == pytest.approx([1, 1])
 
 
-@pytest.mark.parametrize("name", MODEL_NAMES)
+@pytest.mark.parametrize("name", registry.models())
 def test_bundled_rules_pass_the_checks_that_a_subclass_gets(name):
-    kind = model_class(name)
+    kind = registry.model(name)
     house_ruled = type("HouseRuled", (kind,), {"__module__": __name__})()
     headline = next(iter(house_ruled.measures()))
     ours, theirs = (sk.simulate(model, 200).mean(headline) for model in (house_ruled, kind()))

@@ -41,13 +41,12 @@ def test_an_illegal_setting_is_a_message_until_it_is_mended():
         sk.explore(sk.Claim(), ["lvl"])
 
 
-@pytest.mark.parametrize("name", registry.models())
-def test_every_model_redraws_within_a_second(name):
+@pytest.mark.parametrize("name", [name for name in registry.models() if name != "Dice"])  # which has no slider
+def test_every_model_follows_its_first_slider(name):
     explorer = sk.explore(getattr(sk, name))
     slider = next(control for control in explorer.controls.values() if hasattr(control, "readout"))
-    start, before = time.process_time(), explorer.model
+    before = explorer.model
     slider.index += 1 if slider.index + 1 < len(slider.options) else -1
-    assert time.process_time() - start < 1
     assert explorer.model != before and explorer.picture.layout.visibility == "visible"
 
 

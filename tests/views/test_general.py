@@ -154,6 +154,10 @@ def test_the_start_of_a_sampled_curve_is_not_in_doubt():
     assert (table["low"] < table["high"]).tolist()[:2] == [False, True]
 
 
+def test_a_fan_is_labelled_in_the_games_words():
+    assert drawn(views.fan(sk.Lodge(months=2), "xp")).get_ylabel() == "XP"
+
+
 def test_axes_are_in_game_units():
     ax = drawn(views.heat_map(sk.Takeover(), {"lv": [5, 10], "attacker_pool": [4, 8]}))
     assert (ax.get_xlabel(), ax.get_ylabel(), len(ax.texts)) == ("LV", "Attacker pool (dice)", 4)

@@ -26,6 +26,7 @@ def test_curves_end_at_the_exact_answers_and_count_those_who_never_arrive():
 def test_a_verdict_says_when_the_lodge_is_doomed(name):
     view = getattr(sk.views, name)
     assert "doomed" in view(SHORT.replace(dod=7), trials=200, method="simulate").verdict
+    assert "doomed" in view(sk.Lodge(months=2, dod=7, threat=25), method="exact").verdict
     assert "doomed" not in view(SHORT, trials=200, method="simulate").verdict
 
 
