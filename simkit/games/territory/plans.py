@@ -68,17 +68,16 @@ BY_SCORE = {
 
 
 @dataclass(frozen=True, repr=False)
-class ByScore(Plan):
-    """Spreads what is left anew before each roll, by the score."""
+class ByScore:
+    """Spreads what is left anew before each roll, by the score. Not callable: a function is tried out before a run."""
 
     name: str
-    horizon = 0
-
-    def __call__(self, purse: Purse) -> tuple[Array, Array]:
-        return BY_SCORE[self.name](purse)
 
     def __str__(self) -> str:
         return self.name
+
+    def __repr__(self) -> str:
+        return repr(self.name)
 
 
 NEEDED = ByScore("needed")
@@ -116,6 +115,8 @@ def planned_bid(plan: Any, purse: Purse, drawn: Any = None) -> tuple[Array, Arra
         bids = np.array([planned_bid(part, purse) for part in plan.plans])
         dice, coins = np.take_along_axis(bids, (drawn - 1)[None, None].astype(np.intp), axis=0)[0]
         return dice, coins
+    if isinstance(plan, ByScore):
+        return BY_SCORE[plan.name](purse)
     if isinstance(plan, Plan):
         return plan(purse)
     return policy_bid(plan, purse) if callable(plan) else _evenly(purse, plan - purse.rolls)
@@ -126,6 +127,8 @@ def horizon(plan: Any) -> Any:
     if isinstance(plan, Mix):
         parts = [horizon(part) for part in plan.plans]
         return None if None in parts else max(parts)
+    if isinstance(plan, ByScore):
+        return 0
     if isinstance(plan, Plan):
         return plan.last if isinstance(plan, Window) else plan.horizon
     return None if callable(plan) else plan
@@ -140,7 +143,7 @@ def memory(plan: Any) -> int:
 
 def read_plan(name: str, value: Any) -> Any:
     """The checked value of the parameter `name`: a number of rolls, a plan, a function or a mix."""
-    if isinstance(value, Mix) or callable(value):
+    if isinstance(value, Mix | ByScore) or callable(value):
         return value
     if isinstance(value, Mapping):
         return _mix(name, list(value.items()))

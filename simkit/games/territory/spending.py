@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, Literal
 
-from simkit.games.territory.plans import Mix, Plan, named, planned_bid, read_plan
+from simkit.games.territory.plans import ByScore, Mix, named, planned_bid, read_plan
 from simkit.games.territory.pool import MOST_DICE, PoolDice
 from simkit.games.territory.purse import Purse
 from simkit.games.territory.words import stake
@@ -32,7 +32,7 @@ def coins_param(whose: str, label: str) -> Any:
     )
 
 
-def spread_param(name: str, default: int | Plan, words: str) -> Any:
+def spread_param(name: str, default: int | ByScore, words: str) -> Any:
     return param(default, words, 1, MOST_DICE, usual=(1, 8), unit="rolls", parse=partial(read_plan, name))
 
 
