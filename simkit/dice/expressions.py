@@ -12,6 +12,7 @@ from simkit.dice.die import Die, check_span
 from simkit.dice.groups import Group, read_group
 from simkit.dice.keeping import Effort
 from simkit.dice.scanner import COMPARISON, COMPARISONS, Scanner, number
+from simkit.dice.spans import refuse_span
 from simkit.errors import InputError
 
 MAX_GROUPS = 20
@@ -47,6 +48,7 @@ def in_words(text: str) -> str:
 def _read(typed: str) -> tuple[Die, str]:
     if not isinstance(typed, str):
         raise InputError(f"Dice notation is text, such as '2d6+1', not {typed!r}.")
+    refuse_span(typed)
     try:
         text = Scanner(typed)
         whole = _Parser(text).comparison()

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from simkit.dice import notation
-from simkit.dice.spans import refuse_span
 from simkit.errors import InputError, unknown
 from simkit.model import Parameter, param
 
@@ -27,7 +26,6 @@ def dice_text(name: str) -> Callable[[Any], str]:
 
 def _checked_dice(name: str, value: Any) -> str:
     try:
-        refuse_span(str(value))
         die = notation(str(value))
     except InputError as error:
         raise InputError(f"{name}: {error}") from None

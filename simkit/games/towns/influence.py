@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from simkit.dice import d, notation
-from simkit.dice.spans import refuse_span
 from simkit.errors import InputError
 from simkit.model import Roll, compound, param
 from simkit.model.bundled import BundledGame
@@ -54,7 +53,6 @@ def levy_cost_param() -> Any:
 
 def dice_param(default: str, words: str, least: int = -LARGEST_ROLL, origin: Any = "text") -> Any:
     def parse(value: Any) -> str:
-        refuse_span(str(value))
         die = notation(str(value))
         if die.values[0] < least or die.values[-1] > LARGEST_ROLL:
             raise InputError(
