@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+import simkit as sk
 from simkit.cli.arguments import FormatOption, PlotOption
 from simkit.cli.printing import Format, show_page, show_table, write_chart
 from simkit.dice import notation
 from simkit.errors import InputError
 from simkit.present.tables import json_text
-lazy from simkit.studies.dice.odds import dice_odds
 
 
 def dice(
@@ -33,7 +33,7 @@ def dice(
     (2d6+1)>=8              the chance that a total passes
     """
     try:
-        odds = dice_odds(*texts, chance=chance)
+        odds = sk.dice_odds(*texts, chance=chance)
     except InputError:
         _refuse_if_cut_apart(texts)
         raise

@@ -24,12 +24,12 @@ from simkit.cli.arguments import (
 from simkit.cli.printing import Format, show_page, show_table, write_chart
 from simkit.model import UNFINISHED, Measure, Model
 from simkit.present import wording
-from simkit.present.condensing import by_measure, without
-from simkit.present.finding import LETTERS_ACROSS
 from simkit.present.page import Page, Strong
 from simkit.present.tables import Table
 from simkit.stats.question import Question
 from simkit.text import printable
+lazy from simkit.present.condensing import by_measure, without
+lazy from simkit.present.finding import LETTERS_ACROSS
 
 _MOST_MEASURES = 5
 _MOST_TRIED = 50
