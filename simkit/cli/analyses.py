@@ -12,8 +12,7 @@ import simkit as sk
 from simkit.batch import spelling
 from simkit.batch.loading import load_model
 from simkit.batch.options import RunOptions
-from simkit.cli.shared import (
-    Format,
+from simkit.cli.arguments import (
     FormatOption,
     GivenOption,
     MeasureOption,
@@ -22,8 +21,8 @@ from simkit.cli.shared import (
     Settings,
     one_model,
     runs,
-    show,
 )
+from simkit.cli.printing import Format, show
 from simkit.errors import InputError
 from simkit.model import Model
 lazy from simkit.reports.experiment import read_experiment

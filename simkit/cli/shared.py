@@ -1,2 +1,0 @@
-from simkit.cli.arguments import *  # noqa: F403
-from simkit.cli.printing import *  # noqa: F403
