@@ -197,8 +197,8 @@ def _warnings(scan: Scan, index: int, about: Quantity) -> Iterator[Fault]:
     """A finding whose kind is the measure's own name."""
     for _, run in scan.runs(lambda figures: figures.values[index].low >= _LIKELY):
         if len(run) < len(scan.values):
-            least = min(scan.points[value].values[index] for value in run)
-            sentence = capital(f"{stretch_words(scan, run)}, {about.words} is {'at best ' * (len(run) > 1)}{least}.")
+            least, *more = sorted({scan.points[value].values[index] for value in run})
+            sentence = capital(f"{stretch_words(scan, run)}, {about.words} is {'at best ' * bool(more)}{least}.")
             yield fault_in(scan, index, about, about.name, run, sentence, 0.7 + 0.25 * least)
 
 

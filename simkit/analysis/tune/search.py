@@ -20,7 +20,7 @@ _PATIENCE = 5
 """A search may take this many times as long as other analyses."""
 _FEWEST_SETTINGS, _MOST_SEARCHED, _MOST_ROUNDS = 128, 4000, 40
 _IDLE_ROUNDS = 3
-_MOST_FINALS, _MORE_TRIALS = 4, 4
+_MOST_FINALS, _MORE_TRIALS = 3, 5
 _PILOTS, _FIRST_BATCH = 64, 16
 _SURE, _LIKELY, _OFF = range(3)
 
@@ -48,11 +48,11 @@ class Search:
         self._batch = max(_FIRST_BATCH, effort.variants // 4)
         self._finalists = min(24, max(4, effort.variants // (8 * count)))
         self.options = effort.options(min(space.size, self._most) * count + 1, given)
-        self._final = effort.options(2 * self._finalists * count, given)
-        self.fresh = replace(effort.options(count, given), method="simulate", seed=(self.options.seed + 1) % 2**64)
+        self._final = effort.options((2 * self._finalists + 4 * len(space.axes)) * count, given)
+        self.fresh = replace(self._final, method="simulate", seed=(self.options.seed + 1) % 2**64)
         if given.get("trials") is None:
             self._final = replace(self._final, trials=max(self._final.trials, self.options.trials))
-            self.fresh = replace(self.fresh, trials=max(self.fresh.trials, _MORE_TRIALS * self._final.trials))
+            self.fresh = replace(self.fresh, trials=_MORE_TRIALS * self._final.trials)
         self._bar = Progress(min(space.size, self._most), "settings", self.options.progress)
 
     @property

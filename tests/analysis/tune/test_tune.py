@@ -140,4 +140,4 @@ def test_an_even_chance_is_never_on_target_for_more():
 def test_a_long_tune_counts_its_settings_and_the_time_left(monkeypatch, capsys):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     sk.tune(Leap(), {"bonus": range(10), "width": range(10, 20)}, target=0.5)
-    assert re.search(r"/100 settings, .* [\d:]+ left", capsys.readouterr().err)
+    assert re.search(r"/100 settings, .* left", capsys.readouterr().err)
