@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Collection
 from itertools import batched
 from pathlib import Path
 from typing import Annotated, Any, Unpack, cast
@@ -51,18 +52,20 @@ def _fixed_and_ranges(
     ranges: dict[str, Any] = dict(grid)
     for word in varied or []:
         if "=" in word:
-            ranges |= _grid(kind, [word])
+            ranges |= _grid(kind, [word], fixed)
         else:
             ranges |= dict.fromkeys(part.strip() for part in word.split(",") if part.strip() not in ranges)
     return fixed, ranges
 
 
-def _grid(kind: type[Model], words: list[str]) -> dict[str, Any]:
-    single, several = spelling.settings(kind, words)
+def _grid(kind: type[Model], words: list[str], fixed: dict[str, Any]) -> dict[str, Any]:
+    single, several = spelling.settings(kind, words, fixed)
     return {name: [value] for name, value in single.items()} | several
 
 
-def _target(kind: type[Model], text: str, measure: str | None, quantile: str | None) -> dict[str, Any]:
+def _target(
+    model: Model, varied: Collection[str], text: str, measure: str | None, quantile: str | None
+) -> dict[str, Any]:
     """From "MEASURE: TARGET at NAME=VALUES minus NAME=VALUE", of which only the target is required."""
     aim, *clauses = re.split(r"""\s+(at|minus)\s+(?=["']|[^\s=<>]+=(?!=))""", text)
     own, _, target = (part.strip() for part in aim.rpartition(":"))
@@ -72,7 +75,9 @@ def _target(kind: type[Model], text: str, measure: str | None, quantile: str | N
             split = shlex.split(words)
         except ValueError:
             raise InputError(f"A quotation mark is left open in the target {text!r}. Close it.") from None
-        entry[key] = entry.get(key, {}) | _grid(kind, split)
+        for name in (name for name in varied for word in split if word.startswith((f"{name}+=", f"{name}-="))):
+            raise InputError(f"{name} is varied, so a target cannot count from it. Give a plain value after '{key}'.")
+        entry[key] = entry.get(key, {}) | _grid(type(model), split, model.given())
     return entry
 
 
@@ -108,11 +113,12 @@ def tune(
             )
         show(tune_experiment(experiment, ranges, most_settings, **options), form, plot)
         return
-    aims = [_target(kind, text, measure, quantile) for text in targets or []]
+    chosen = kind(**fixed)
+    aims = [_target(chosen, ranges, text, measure, quantile) for text in targets or []]
     if quantile and all(aim["quantile"] is None for aim in aims):
         raise InputError("--quantile goes with --measure and a plain --target, as in --measure days --target 14.")
     asked: dict[str, Any] = {"given": given, "tolerance": tolerance, "most_settings": most_settings}
-    show(sk.tune(kind(**fixed), ranges, targets=aims, **asked, **options), form, plot)
+    show(sk.tune(chosen, ranges, targets=aims, **asked, **options), form, plot)
 
 
 def compare(
@@ -132,7 +138,7 @@ def compare(
     kind = load_model(model)
     fixed, pairs = spelling.settings(kind, settings or [])
     second = load_model(other) if other else kind
-    edits, swept = spelling.settings(second, changes or [])
+    edits, swept = spelling.settings(second, changes or [], fixed | {name: both[-1] for name, both in pairs.items()})
     if crowded := [*swept, *(name for name, values in pairs.items() if len(values) != 2)]:
         raise InputError(f"compare takes two rulebooks, so {crowded[0]} has too many values. For more, use simkit run.")
     if not (pairs or edits or other):

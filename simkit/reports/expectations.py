@@ -14,10 +14,11 @@ from simkit.batch.spelling import is_shift
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.present.tables import Figure
-from simkit.present.wording import ordinal
+from simkit.present.wording import ordinal, typed
 from simkit.reports.schema import ExpectationKeys
 from simkit.reports.setups import Setup, read_setup
 from simkit.reports.values import read_grid
+from simkit.stats.differences import difference
 from simkit.stats.estimate import FINEST_CHANCE, Estimate
 from simkit.text import spelt
 
@@ -41,7 +42,10 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Expectation:
-    """`at` names the parameters that it sets or the sweep varies. `setup` has the lone values, `axes` the rest."""
+    """`at` names the parameters that it sets or the sweep varies. `setup` has the lone values, `axes` the rest.
+
+    With `minus`, it bounds the figure less that found once those values are set too.
+    """
 
     measure: str
     given: str
@@ -52,6 +56,7 @@ class Expectation:
     at: dict[str, Any]
     axes: dict[str, list[Any]]
     setup: Setup
+    minus: dict[str, Any]
 
     def situations(self) -> list[dict[str, Any]]:
         """Each combination of values at which the bounds must hold, as changes to the setup's model."""
@@ -60,11 +65,15 @@ class Expectation:
     def judge(self, **options: Any) -> list[Judgement]:
         """A judgement for each situation."""
         models, checked = grid_models(self.setup.model, self.axes), Options.of(**self.setup.options, **options)
-        found = figures(models, [Asked(self.measure, self.given or None)], checked, [self.quantile])
+        others = [model.replace(self.minus) for model in models] if self.minus else []
+        found = figures(models + others, [Asked(self.measure, self.given or None)], checked, [self.quantile])
         judgements = []
-        for situation, each in zip(self.situations(), found, strict=True):
-            figure = Estimate(each.values[0], each.values[0].low, each.values[0].high, self.is_chance)
-            judgements.append(Judgement(self._words(situation), figure, self._status(figure), each.unfinished))
+        for index, situation in enumerate(self.situations()):
+            sides = found[index :: len(models)]
+            figure, *other = (Estimate(s.values[0], s.values[0].low, s.values[0].high, self.is_chance) for s in sides)
+            figure = difference(other[0], figure) if other else figure
+            unfinished = max(side.unfinished for side in sides)
+            judgements.append(Judgement(self._words(situation), figure, self._status(figure), unfinished))
         return judgements
 
     def _status(self, found: Estimate) -> Status:
@@ -75,7 +84,8 @@ class Expectation:
         return "fail" if math.isnan(found) or found.high < least or found.low > most else "too close to call"
 
     def _words(self, point: dict[str, Any]) -> str:
-        least, most = (f"{end * 100:.10g}%" if self.is_chance else f"{end:,.10g}" for end in (self.least, self.most))
+        as_percent = self.is_chance and not self.minus
+        least, most = (f"{end * 100:.10g}%" if as_percent else f"{end:,.10g}" for end in (self.least, self.most))
         bounds = f"lies between {least} and {most}"
         if math.isinf(self.least) or math.isinf(self.most):
             bounds = f"is at most {most}" if math.isinf(self.least) else f"is at least {least}"
@@ -84,6 +94,7 @@ class Expectation:
             figure = ordinal(round(100 * self.quantile, 6))
         values = ", ".join(f"{name}={spelt(point.get(name, value))}" for name, value in self.at.items())
         where = (f" given {self.given}" if self.given else "") + (f" at {values}" if values else "")
+        where += f" minus that at {typed(self.minus)}" if self.minus else ""
         return f"{type(self.setup.model).__name__}: the {figure} of {self.measure}{where} {bounds}"
 
 
@@ -107,10 +118,12 @@ def read_expectation(keys: ExpectationKeys, outer: Setup, sweep: Mapping[str, An
     first = setup.model.replace({name: values[0] for name, values in axes.items()})
     asked = quantity(first, keys.measure, keys.given or None, keys.quantile)
     is_chance = asked.is_chance and asked.name == keys.measure  # a censored measure is bounded as the number that it is
-    for end in (end for end in keys.bounds if is_chance and end is not None and not 0 <= end <= 1):
+    for end in (end for end in keys.bounds if is_chance and end is not None and not -bool(keys.minus) <= end <= 1):
         raise InputError(f"a chance lies between 0 and 1, so {end:g} cannot bound it. Write 40% as 0.4.")
     least, most = (none if end is None else end for end, none in zip(keys.bounds, (-math.inf, math.inf), strict=True))
-    return Expectation(keys.measure, keys.given, keys.quantile, is_chance, least, most, keys.at | swept, axes, setup)
+    minus = {name: first.replace(keys.minus).setting(name) for name in keys.minus}
+    at = keys.at | swept
+    return Expectation(keys.measure, keys.given, keys.quantile, is_chance, least, most, at, axes, setup, minus)
 
 
 def _is_one_list(model: Model, name: str, value: Any) -> bool:

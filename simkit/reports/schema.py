@@ -93,6 +93,7 @@ class ExpectationKeys(SetupKeys):
 
     measure: Name
     at: Values = {}
+    minus: Values = {}
     between: Annotated[list[Bound], Field(min_length=2, max_length=2)] | None = None
     at_least: Bound | None = None
     at_most: Bound | None = None

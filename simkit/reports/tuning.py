@@ -9,6 +9,7 @@ from typing import Any, Unpack
 
 from simkit.analysis.tune import Tuning, tune
 from simkit.batch.options import RunOptions
+from simkit.batch.spelling import is_shift
 from simkit.errors import InputError
 from simkit.files import read_toml
 from simkit.reports.expectations import Expectation
@@ -31,6 +32,8 @@ def tune_experiment(
     promises = [expectation for expectation, written in pairs if not written.model]
     if not promises:
         raise InputError(f"{path} has no expectation about its own model, so there is nothing to keep. Add one.")
+    for name in (name for promise in promises for name in ranges if is_shift(promise.at.get(name))):
+        raise InputError(f"{name} is varied, so an expectation cannot count from it. Give `at` a plain value.")
     targets = [_target(promise, situation) for promise in promises for situation in promise.situations()]
     chosen: Any = setup.options | options
     with chdir(path.parent):
@@ -53,6 +56,7 @@ def _target(promise: Expectation, situation: Mapping[str, Any]) -> dict[str, Any
         "quantile": promise.quantile,
         "given": promise.given or None,
         "at": {name: [situation[name] if name in situation else model.setting(name)] for name in promise.at},
+        "minus": {name: [value] for name, value in promise.minus.items()},
     }
 
 

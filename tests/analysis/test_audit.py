@@ -64,7 +64,7 @@ def test_chances_that_merely_fade_away_are_one_finding():
 
 def test_it_says_what_it_did_not_scan(monkeypatch):
     assert "pay=levy" in next(note for note in audited(sk.Requisition(), most=100).notes if "cannot be played" in note)
-    assert "Not scanned, for lack of a range: roster." in audited(sk.Claim()).notes
+    assert "Not scanned, for lack of a range: roster" in str(audited(sk.Claim()))
     monkeypatch.setattr(Effort, "variants", 6)
     found = sk.audit(Siege())
     assert "(2 of its 6 parameters)" in found.verdict

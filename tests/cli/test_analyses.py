@@ -35,6 +35,11 @@ from simkit.cli import main
         ),
         ("compare takeover ties=none,defender", lambda: sk.compare(sk.Takeover(), {"ties": "defender"})),
         ("compare takeover lv=20 --to lv=30", lambda: sk.compare(sk.Takeover(lv=20), {"lv": 30})),
+        ("compare takeover lv=20 --to lv+=10", lambda: sk.compare(sk.Takeover(lv=20), {"lv": 30})),
+        (
+            "tune claim pool=8 clout=2 --vary clout+=4 --target '50% at pool+=1'",
+            lambda: sk.tune(sk.Claim(pool=8, clout=2), "clout", [6], target=0.5, at={"pool": 9}),
+        ),
         ("rulings takeover --measure days --given taken", lambda: sk.rulings(sk.Takeover(), "days", given="taken")),
         ("sensitivity claim --per clout", lambda: sk.sensitivity(sk.Claim(), per="clout")),
         (
@@ -59,6 +64,7 @@ def test_a_command_answers_as_python_does(line, call, capsys):
         ("tune claim --target 60%", "Nothing is varied"),
         ("tune claim lv=5..20", "needs a target"),
         ("tune claim --vary lvl --target 60%", "Did you mean 'lv'"),
+        ("tune claim --vary lv --target '50% at lv+=1'", "cannot count from it"),
         ("compare takeover lv=20", "Nothing differs"),
         ("compare takeover lv=5..40", "two rulebooks"),
         ("rulings takeover --measure takn", "Did you mean 'taken'"),

@@ -1,5 +1,6 @@
 import pytest
 
+import simkit as sk
 from simkit.cli import main
 from simkit.reports.experiment import read_experiment
 from simkit.reports.tuning import tune_experiment
@@ -67,3 +68,22 @@ def test_no_lines_are_offered_when_the_promises_conflict(file):
 def test_bad_input_names_the_cause(file, words, message, capsys):
     assert main(["tune", str(file), *words]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_an_expectation_of_a_difference_is_judged_and_tuned(file):
+    worth = """
+        question = "What is a die worth?"
+        model = "takeover"
+        [[expectations]]
+        measure = "taken"
+        at = { attacker_pool = 7 }
+        minus = { attacker_pool = 6 }
+        between = [0.05, 0.12]
+    """
+    file.write_text(worth)
+    (judged,) = read_experiment(file).expectations[0].judge()
+    assert judged.status == "fail"
+    assert judged.found == pytest.approx(sk.solve(sk.Takeover(attacker_pool=7)).mean("taken") - 0.5)
+    found = tune_experiment(read_experiment(file), {"lv": None})
+    file.write_text(f"{worth}[fixed]\nlv = {found.edit['lv']}")
+    assert statuses(file) == {"pass"}

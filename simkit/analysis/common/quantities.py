@@ -13,7 +13,7 @@ from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
 from simkit.present.tables import Figure
-from simkit.present.wording import change_words, listed, subject
+from simkit.present.wording import capital, change_words, listed, ordinal, subject
 from simkit.stats.differences import negated, places
 from simkit.stats.estimate import Estimate, number, percent
 from simkit.stats.question import Question
@@ -47,7 +47,7 @@ class Quantity:
     def level_axis(self) -> str:
         """The label of an axis of the figure itself."""
         if self.quantile is not None:
-            return f"Percentile {self.quantile * 100:g} of {self.label}"
+            return capital(f"{ordinal(round(self.quantile * 100, 6))} {self.label}")
         return f"Chance: {self.label}" if self.is_chance else f"Mean {self.label}"
 
     @property
@@ -79,7 +79,7 @@ def quantity(model: Model, measure: str | None, given: str | None = None, quanti
     declared, asked, name = measures.get(measure), Asked(measure, given), measure
     is_chance = quantile is None and question(no_trials).dtype == bool
     if quantile is not None:
-        words = f"{'the median' if quantile == 0.5 else f'percentile {quantile * 100:g}'} of {measure}"
+        words = f"the {ordinal(round(quantile * 100, 6))} of {measure}"
     elif declared and declared.censored and not given:
         asked, name, is_chance = Asked(_REACHED.format(measure)), f"{measure} reached", True
         words = f"the chance that {measure} is reached"

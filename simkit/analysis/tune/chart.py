@@ -41,5 +41,5 @@ def draw(ax: Axes, model: Model, outcome: Outcome) -> None:
         by = "line" if any(target.where for target in targets) else None
         charts.lines(frame(rows), "x", by, percent=first.about.is_chance, ax=panel, **words)
         charts.mark(panel, "", x=chosen if space.ordered[axis] else along.index(outcome.best))
-        for end in filter(math.isfinite, {first.low, first.high}):
+        for end in filter(math.isfinite, {first.low, first.high} if first.is_loose else set(first.band)):
             charts.mark(panel, "", y=end)
