@@ -19,7 +19,7 @@ from simkit.games.territory.plans import named
 from simkit.games.territory.words import amount, stake
 from simkit.present.tables import Table
 from simkit.stats.estimate import Estimate
-from simkit.studies.territory.induction import BestBids, Search, best_bids, keeps_rules
+from simkit.studies.territory.induction import BestBids, Search, best_bids
 
 _MOST_SPREADS = 8
 _LEAST_CHANCE_GAIN, _LEAST_DAYS_GAIN = 1e-3, 1e-2  # a smaller gain can be lost when the figures are rounded
@@ -46,7 +46,7 @@ def best_claim(model: Claim | Takeover, plans: Sequence[Any] | None, given: RunO
     rivals = list(dict.fromkeys([claim.spread, *(claim.replace(spread=plan).spread for plan in plans)]))
     plain = Claim(**{name: getattr(claim, name) for name in Claim._declared})
     # A search knows only a plain Claim's fields, and plays no rule of a Takeover's.
-    known = claim.start().keys() <= plain.start().keys() if isinstance(model, Claim) else keeps_rules(model, Takeover)
+    known = claim.start().keys() <= plain.start().keys() if isinstance(model, Claim) else not model._replaced_rules()
     search = Search.finest(claim if known else plain)
     policy = best_bids(search, options.progress)
     if not known:

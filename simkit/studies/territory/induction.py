@@ -14,14 +14,13 @@ from simkit.engine.split import Budget, split
 from simkit.errors import InputError
 from simkit.games.territory import Claim, Purse
 from simkit.games.territory.plans import Plan
-from simkit.model import Array, Model
+from simkit.model import Array
 from simkit.model.state import arrays
 
 # Work is counted in outcomes of one bid in one position, each about 50 ns.
 QUICK_WORK = 2e7
 MOST_WORK = 2e8
 _AT_ONCE = 200_000
-_HARMLESS = {"check", "derived", "describe", "positional", "remarks", "turn_name"}
 _TIE = 1e-10  # above the tails that dice leave out
 
 
@@ -116,13 +115,6 @@ class Search:
     def work(self) -> float:
         _, clout, coins, _ = self.shape
         return float(self.claim.pool * np.prod(self.shape, dtype=float) * (clout + 1) * (coins + 1) / 4 * self.outcomes)
-
-
-def keeps_rules(model: Model, base: type[Model]) -> bool:
-    """Whether the model overrides none of the rules of `base`."""
-    own = {name for parent in type(model).__mro__ if parent not in base.__mro__ for name in vars(parent)}
-    rules = {name for name in own if hasattr(base, name) and not name.startswith("_")} - model.parameters().keys()
-    return rules <= _HARMLESS
 
 
 def best_bids(search: Search, show_progress: bool) -> BestBids:

@@ -6,7 +6,7 @@ from typing import Any
 from simkit.errors import InputError
 from simkit.games.territory import Claim, Purse
 from simkit.model import Array, Roll, State
-from simkit.studies.territory.induction import BestBids, Search, best_bids, keeps_rules
+from simkit.studies.territory.induction import BestBids, Search, best_bids
 
 
 class BestPlayedClaim(Claim):
@@ -16,7 +16,7 @@ class BestPlayedClaim(Claim):
 
     def check(self) -> None:
         super().check()
-        if not keeps_rules(self, BestPlayedClaim):
+        if self._replaced_rules() - {"check", "derived", "measures"}:
             raise InputError(
                 f"{type(self).__name__} changes the rules, and the best bids are known only for a Claim's own. "
                 "Extend sk.Claim instead, and sk.best_play will rank its plans."
