@@ -27,7 +27,8 @@ lazy from simkit import charts as charts, dice as dice, views as views
 lazy from simkit.errors import InputError as InputError, TooLarge as TooLarge
 lazy from simkit.model import Model as Model, Measure as Measure, State as State, Roll as Roll
 lazy from simkit.model import Tally as Tally, NEVER as NEVER, param as param, ruling as ruling
-lazy from simkit.model import compound as compound, series as series, subgame as subgame
+lazy from simkit.model import compound as compound, series as series, subgame as subgame, batched as batched
+lazy from simkit.dice import Deck as Deck
 lazy from simkit.engine.watch import replay as replay
 lazy from simkit.stats.estimate import Estimate as Estimate
 lazy from simkit.present.finding import Finding as Finding

@@ -1,11 +1,17 @@
 """The errors that users are meant to read."""
 
+import linecache
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the way out; the command line prints it and exits 2."""
+
+
+class RuleError(InputError):
+    """A fault in a designer's rule. The message names its line."""
 
 
 class TooLarge(InputError):
@@ -25,3 +31,9 @@ def unknown(kind: str, name: object, known: Iterable[object], where: str = "") -
     else:
         way_out = "There are none."
     return InputError(f"Unknown {kind} {name!r}{' ' + where if where else ''}. {way_out}")
+
+
+def at_line(file: str, line: int, problem: str) -> str:
+    """The problem under its place, with the line itself where the file can be read."""
+    shown, source = file.removeprefix(os.getcwd() + os.sep), linecache.getline(file, line).strip()
+    return f"{shown}, line {line}: {problem}" + (f"\n    {source}" if source else "")

@@ -1,16 +1,23 @@
 """A model's declaration as tables: its parameters, rulings and measures."""
 
+from annotationlib import Format
 from collections.abc import Iterable
-from inspect import cleandoc
+from inspect import cleandoc, isfunction, signature
+from linecache import getline
+from pathlib import Path
+from textwrap import shorten
 
 from simkit.batch.options import checked_model
 from simkit.engine.program import yes_no_measures
-from simkit.model import Model, Parameter
+from simkit.engine.slow_lines import slow_lines
+from simkit.model import Model, Parameter, turns
+from simkit.model.state import fields
 from simkit.present.page import Block, Page, Strong
 from simkit.present.tables import Table
 from simkit.text import spelt
 
 ORIGINS = "Origin: text is the game's own rules, base its base game's, and ours a rule or reading that simkit adds."
+_LONGEST_START = 70
 _KINDS = {"int": "whole number", "float": "number", "text": "text", "list": "list", "table": "dotted names"}
 
 
@@ -76,9 +83,47 @@ def measures_table(model: Model) -> Table:
     return Table(["measure", "kind", "meaning"], rows)
 
 
+def fields_table(model: Model) -> Table:
+    state = turns.starting_state(model)
+    rows = [(name, shorten(repr(value), _LONGEST_START, placeholder=" ...")) for name, value in fields(state).items()]
+    return Table(["state field", "starts as"], rows)
+
+
+def steps_table(model: Model) -> Table:
+    """The methods that a house rule can override: the public ones whose docstring restates a rule."""
+    steps = {}
+    for kind in reversed(type(model).__mro__):
+        for name, member in vars(kind).items() if issubclass(kind, Model) and kind is not Model else ():
+            rule = getattr(member, "rule", member)
+            if (
+                isfunction(rule)
+                and rule.__doc__
+                and not name.startswith("_")
+                and (name == "turn" or not hasattr(Model, name))
+            ):
+                arguments = ", ".join(list(signature(rule, annotation_format=Format.STRING).parameters)[1:])
+                steps[name] = f"{name}({arguments})", " ".join(cleandoc(rule.__doc__).partition("\n\n")[0].split())
+    return Table(["step to override", "rule"], list(steps.values()))
+
+
+def speed_words(model: Model) -> list[Block]:
+    rows = [
+        (
+            f"{Path(place.file).name}, line {place.line}" if place.file else "all",
+            getline(place.file, place.line).strip(),
+            why,
+        )
+        for place, why in slow_lines(model)
+    ]
+    if not rows:
+        return ["Every rule runs on arrays."]
+    return ["These lines run as plain Python, which is right but slower.", Table(["where", "line", "why"], rows)]
+
+
 def explain(model: Model) -> Page:
-    """A model's parameters, rulings and measures, and where each rule comes from."""
+    """A model's parameters, rulings, measures, state and steps, where each rule comes from, and what runs slowly."""
     model = checked_model(model)
+    tables = (parameters_table, rulings_table, measures_table, fields_table, steps_table)
     blocks: list[Block] = [Strong(type(model).__name__), *about(type(model))]
-    blocks += [table for table in (parameters_table(model), rulings_table(model), measures_table(model)) if table.rows]
-    return Page([*blocks, ORIGINS])
+    blocks += [table for make in tables if (table := make(model)).rows]  # type: ignore[operator]
+    return Page([*blocks, ORIGINS, *speed_words(model)])

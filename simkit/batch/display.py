@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from simkit.batch.bare_result import BareResult
 from simkit.batch.bins import binned, draw_chances, draw_spread, share_of, spread_table
+from simkit.batch.cost import is_cheap_to_solve
 from simkit.batch.outcomes import Ending, endings, has_unfinished
 from simkit.errors import TooLarge
 from simkit.present import wording
@@ -50,7 +51,7 @@ class ResultDisplay:
         names = [name for name in names if not {name, f"not {name}"} & set(result.conditions)] or names
         if result.conditions and not result.exact:
             result.prepare(names)
-        shown, cheap = [], result.model.solve_effort() == "try" or not result.exact
+        shown, cheap = [], not result.exact or all(map(result.is_counted, names)) or is_cheap_to_solve(result.model)
         for name in names:
             try:
                 if cheap or name == headline or result.is_counted(name):

@@ -8,8 +8,8 @@ from simkit.batch.options import Options
 from simkit.batch.precision import Precision, relative_width
 from simkit.batch.progress import Progress
 from simkit.batch.runner import Runner
-from simkit.batch.scouts import SHARE_OF_WORK, SPACINGS, is_familiar, scouts_for
-from simkit.batch.tasks import CHEAP_WORK, FULL_WORK, Counted, Sampling, Scouting, Solving, too_large
+from simkit.batch.scouts import SHARE_OF_WORK, SPACINGS, scouts_for
+from simkit.batch.tasks import CHEAP_WORK, FULL_WORK, Counted, Sampling, Scouting, Solving
 from simkit.batch.work_queue import TaskSize
 from simkit.engine.counts import TURN, Counts, Group
 from simkit.engine.program import Program
@@ -20,6 +20,7 @@ from simkit.stats.queries import Query
 
 MOST_TRIALS_IN_ALL = 10**11
 SAMPLING_SECONDS = 0.7
+_FIRST_TURNS = 1 << 21
 _FEWEST_TRIALS = 8192  # with fewer rows than this, NumPy's cost per call outweighs the work
 
 
@@ -76,7 +77,7 @@ def count(models: Sequence[Model], groups: Iterable[Group], options: Options, pr
 
 def solve(runner: Runner, job: Job, points: Sequence[int]) -> Array:
     """Solve those of the points that the method allows, and give the others."""
-    models, method, left = runner.models, runner.options.method, set(points)
+    method, left = runner.options.method, set(points)
 
     def receive(counted: Counted) -> None:
         if counted.counts:
@@ -84,8 +85,6 @@ def solve(runner: Runner, job: Job, points: Sequence[int]) -> Array:
             left.difference_update(counted.points.tolist())
 
     if method == "exact":
-        if hopeless := [models[point] for point in points if models[point].solve_effort() == "never"]:
-            raise too_large(hopeless[0], "it has too many distinct positions")
         runner.solve(Solving(job.groups, FULL_WORK, required=True), points, receive)
     elif method == "auto":
         runner.solve(Solving(job.groups, CHEAP_WORK), _worth_solving(runner, job.groups, points), receive)
@@ -117,12 +116,11 @@ def sample(runner: Runner, job: Job, sampling: Sampling, points: Array, widths: 
         precision.warn(runner.models, excess > 1)
 
 
-def _worth_solving(runner: Runner, groups: Sequence[Group], among: Sequence[int]) -> list[int]:
+def _worth_solving(runner: Runner, groups: Sequence[Group], points: Sequence[int]) -> list[int]:
     models, options = runner.models, runner.options
-    points = [point for point in among if models[point].solve_effort() == "try"]
-    doubtful, hopeless = [point for point in points if not is_familiar(models[point])], set[int]()
+    hopeless = set[int]()
     for spacing in SPACINGS:
-        scouts, theirs = scouts_for(models, [point for point in doubtful if point not in hopeless], spacing)
+        scouts, theirs = scouts_for(models, [point for point in points if point not in hopeless], spacing)
         if scouts:
             reports: list[Counted] = []
             with Runner(scouts, options) as scouting:
@@ -141,12 +139,8 @@ def _check_total(trials: int) -> None:
 
 
 def _first_task_size(model: Model) -> TaskSize:
-    """Guess a brief first task. A game known to be quick takes a larger one, which saves building tables twice."""
-    program = Program(model)
-    steps = (10 if program.open_ended else max(4, program.last_turn)) * max(1, program.row_bytes // 64)
-    quick = (
-        is_familiar(model)
-        and model.largest() is not None
-        and not (program.open_ended and model.solve_effort() == "never")
+    """Guess a brief first task."""
+    length = Program(model).length
+    return TaskSize(
+        _FIRST_TURNS // (10 if length.open_ended else max(4, length.last_turn)), _FEWEST_TRIALS, SAMPLING_SECONDS
     )
-    return TaskSize((1 << 24 if quick else 1 << 20) // steps, _FEWEST_TRIALS, SAMPLING_SECONDS)

@@ -1,9 +1,9 @@
 """Models by name: a bundled one such as `takeover`, or a designer's own such as `my_game.py:Heist`."""
 
+import linecache
 import os
 import re
 import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -13,19 +13,12 @@ from pathlib import Path
 from types import ModuleType
 
 from simkit import registry
-from simkit.engine.slips import way_out
-from simkit.errors import InputError, unknown
+from simkit.engine.trial import blamed
+from simkit.errors import InputError, RuleError, unknown
 from simkit.files import read_text
 from simkit.model import Model
 
 _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>[^:/\\]*))?", re.IGNORECASE)
-_FRAME = re.compile(r'File "(.+?)", line (\d+)')
-_HINTS = {
-    "name 'np' is not defined": "Put `import numpy as np` at the top of the file.",
-    "name 'sk' is not defined": "Put `import simkit as sk` at the top of the file.",
-}
-_executed: dict[str, str] = {}
-"""The model files run so far: full path -> the path as the user wrote it."""
 _loads: list[str] = []
 
 
@@ -72,8 +65,8 @@ def _execute(path: Path) -> ModuleType:
     name, file = "simkit_model_" + re.sub(r"\W", "_", path.stem), str(path.resolve())
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, file), origin=file))
     module.__file__ = file
-    _executed[file] = str(path)
     _loads.append(str(path))
+    linecache.checkcache(file)
     sys.modules[module.__name__] = module
     cloudpickle.register_pickle_by_value(module)  # workers cannot import it
     with blaming_rules(), redirect_stdout(sys.stderr):
@@ -88,23 +81,12 @@ def blaming_rules() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        # The text of a traceback, unlike its frames, also covers what happened on a worker.
-        frames = _FRAME.findall("".join(traceback.format_exception(error)))
-        # Code that was sent to a worker keeps its line numbers, but not its file's name.
-        files = _executed | ({"<dynamic-code>": _loads[-1]} if _loads[known:] else {})
-        theirs = [(files[file], line) for file, line in frames if file in files]
-        meant = isinstance(error, InputError)
-        if not (theirs or meant or isinstance(error, OSError | MemoryError)) and _loads[known:]:
-            raise InputError(
-                f"{_loads[-1]}: its model cannot be played ({type(error).__name__}: {error}). "
-                "Check what start(), done() and measures() return."
-            ) from None
-        if not theirs or (meant and (frames[-1][0] in _executed or str(error).startswith(theirs[-1][0]))):
+        if isinstance(told := error if isinstance(error, RuleError) else blamed(error), RuleError):
+            # Code that was sent to a worker keeps its line numbers, but not its file's name.
+            raise RuleError(str(told).replace("<dynamic-code>", _loads[-1] if _loads else "the model")) from None
+        if isinstance(error, InputError | OSError | MemoryError) or not _loads[known:]:
             raise
-        cause = error.msg if isinstance(error, SyntaxError) else str(error)
-        hint = next((hint for sign, hint in _HINTS.items() if sign in cause), None)
-        problem = cause if meant else f"{type(error).__name__}: {cause}"
-        if hint:
-            problem = f"{problem.rstrip('.')}. {hint}"
-        problem = way_out(error) or problem
-        raise InputError("{}, line {}: {}".format(*theirs[-1], problem)) from None
+        raise InputError(
+            f"{_loads[-1]}: its model cannot be played ({type(error).__name__}: {error}). "
+            "Check what start(), done() and measures() return."
+        ) from None

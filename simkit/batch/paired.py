@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +12,7 @@ from simkit.batch.jobs import Job, sample, solve
 from simkit.batch.options import Options
 from simkit.batch.precision import relative_width
 from simkit.batch.runner import Runner
-from simkit.batch.tasks import Counted, Sampling
+from simkit.batch.tasks import Counted, Sampling, program_of
 from simkit.batch.work_queue import Piece
 from simkit.engine.counts import Counts, Group
 from simkit.engine.program import Program
@@ -94,8 +95,8 @@ def _width(job: Job, query: Query) -> Array:
 
 
 def trial_values(stack: Sequence[Model], names: Sequence[str], seed: int, span: range) -> Iterator[dict[str, Array]]:
-    """Each model's measures, trial by trial. The models are one of `stacks`."""
-    values = each_trial(Program.of(stack), seed, span, names)
+    """Each model's measures, trial by trial. The models are one of `stackable_groups`."""
+    values = each_trial(Program(stack), seed, span, names)
     yield from ({name: values[name][row] for name in names} for row in range(len(stack)))
 
 
@@ -114,11 +115,18 @@ class _Pairing(Sampling):
         names = list(dict.fromkeys(name for query in self.queries for name in query.group))
         if (base := self._latest.get(piece.span)) is None:
             self._latest.clear()
-            base = self._latest[piece.span] = each_trial(Program(self.base), self.seed, piece.span, names)
+            base = self._latest[piece.span] = each_trial(
+                program_of([self.base], self.job, [0]), self.seed, piece.span, names
+            )
         together = max(1, _MOST_VALUES // (len(piece.span) * len(names)))
         parts = []
         for first in range(0, len(models), together):
-            values = each_trial(Program.of(models[first : first + together]), self.seed, piece.span, names)
+            values = each_trial(
+                program_of(models[first : first + together], self.job, piece.points[first : first + together]),
+                self.seed,
+                piece.span,
+                names,
+            )
             counts: dict[Group, Counts] = {}
             for query in self.queries:
                 counts |= paired_counts(query, base, values)
@@ -126,4 +134,9 @@ class _Pairing(Sampling):
         return Counted.joined(parts)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.groups, self.seed, self.base, self.queries)  # the trials stay at home
+        return partial(type(self), job=self.job), (
+            self.groups,
+            self.seed,
+            self.base,
+            self.queries,
+        )  # the trials stay at home

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from simkit.batch.bare_result import BareResult, Source
 from simkit.batch.display import ResultDisplay
 from simkit.batch.options import Options
-from simkit.engine.counts import Group
+from simkit.engine.exact import solved_with_first
 from simkit.engine.program import Program, yes_no_measures
 from simkit.model import UNFINISHED, Model
 
@@ -36,14 +36,9 @@ class Result(BareResult):
 
 
 def result_of(model: Model, options: Options) -> Result:
-    """Run the model. `solve` leaves measures that read tallies until they are asked for, as each costs a pass."""
+    """Run the model. `solve` leaves measures that need more fields than the first until they are asked for, as each costs a pass."""
     outcome = yes_no_measures(model)[:1]
     names = [*model.measures(), UNFINISHED]
     if options.method == "exact":
-        return Result(Source(model, [_untallied(model, names)], options))
+        return Result(Source(model, [(*solved_with_first(Program(model), names[:-1]), UNFINISHED)], options))
     return Result(Source(model, [tuple(dict.fromkeys((*outcome, name))) for name in names], options))
-
-
-def _untallied(model: Model, names: list[str]) -> Group:
-    program = Program(model)
-    return tuple(name for name in names if not program.tallies_read([name]))

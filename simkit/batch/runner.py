@@ -7,10 +7,10 @@ from typing import Self
 
 from simkit.batch.options import Options
 from simkit.batch.progress import Progress
-from simkit.batch.stacks import stacks
 from simkit.batch.tasks import SOLVE, Counted, Counting, Solving
 from simkit.batch.work_queue import Piece, TaskSize, WorkQueue
 from simkit.batch.workers import Workers
+from simkit.engine.stacking import stackable_groups
 from simkit.model import Model
 
 _SOLVING_SECONDS = 0.1  # well inside the allowance that points solved together share
@@ -28,8 +28,7 @@ class Runner:
             from simkit.batch.store import Store
 
             self._store = Store(options.store, models)  # before any rule runs, and fills a cache that it keeps
-        with Progress(1, "", options.progress) as bar, bar.watching(1):  # a rule's first run may build large dice
-            self._stacks = stacks(models)
+        self._stacks = stackable_groups(models)
 
     def __enter__(self) -> Self:
         self._exits = ExitStack()

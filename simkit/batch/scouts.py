@@ -16,17 +16,6 @@ SPACINGS = (4.0, 2**0.5)
 SHARE_OF_WORK = 0.5  # a scout is mostly the smaller problem, so it must fit with room to spare
 
 
-def is_familiar(model: Model) -> bool:
-    """Whether these are usual values of a game whose author has looked at its cost, so that it needs no scouts."""
-    kind = type(model)
-    if kind.solve_effort is Model.solve_effort and not kind.__module__.startswith("simkit."):
-        return False
-    return not any(
-        (usual := kind._declared[name].usual) and type(value) in (int, float) and value > usual[1]
-        for name, value in model._given.items()
-    )
-
-
 def scouts_for(models: Sequence[Model], points: list[int], spacing: float) -> tuple[list[Model], dict[int, int]]:
     """The distinct scouts of these points, and which is each point's. A point that is its own scout has none."""
     scouts: list[Model] = []

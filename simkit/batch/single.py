@@ -4,7 +4,6 @@ from typing import Unpack
 
 from simkit.batch.options import JobOptions, Options, RunOptions, TrialOptions, checked_model, checked_trial
 from simkit.batch.result import Result, result_of
-from simkit.engine.purity import check_purity
 from simkit.engine.story import Story
 from simkit.engine.watch import tell
 from simkit.model import Model
@@ -37,6 +36,4 @@ def run(model: Model, **options: Unpack[RunOptions]) -> Result:
 
 def narrate(model: Model, seed: int | None = None, trial: int = 0) -> Story:
     """That very trial of `simulate(model, seed=seed)`, roll by roll. Trials count from 0."""
-    model = checked_model(model)
-    check_purity(model)
-    return tell(model, Options.of(seed=seed).seed, checked_trial(trial))
+    return tell(checked_model(model), Options.of(seed=seed).seed, checked_trial(trial))

@@ -33,13 +33,8 @@ def summarise(
     `parts` names further rows from the same trials: each is a measure and a condition of its own.
     """
     by_measures: dict[tuple[str, ...], list[int]] = {}
-    names_by_kind: dict[Any, tuple[str, ...]] = {}
     for index, model in enumerate(models):
-        # Models that promise to stack have the same measures whatever their numbers, which saves asking each.
-        kind = type(model) if model.stackable else index
-        if kind not in names_by_kind:
-            names_by_kind[kind] = tuple(model.measures())
-        by_measures.setdefault(names_by_kind[kind], []).append(index)
+        by_measures.setdefault(tuple(model.measures()), []).append(index)
     blocks = []
     for names, indices in by_measures.items():
         asked = list(dict.fromkeys([measures] if isinstance(measures, str) else measures or names))

@@ -4,6 +4,8 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from secrets import token_hex
+from threading import local
 from typing import ClassVar
 
 import numpy as np
@@ -12,7 +14,7 @@ from simkit.batch.work_queue import Piece
 from simkit.engine.counts import POINT, Counts, Group
 from simkit.engine.exact import solve_groups
 from simkit.engine.pace import part_of_work
-from simkit.engine.program import Program
+from simkit.engine.program import Program, new_memory
 from simkit.engine.sampling import sample
 from simkit.errors import TooLarge
 from simkit.model import Array, Model
@@ -20,8 +22,23 @@ from simkit.model.files_read import files_read
 
 CHEAP_WORK = 2.5e7
 FULL_WORK = 6e8
+_MOST_PROGRAMS = 8
 SOLVE = range(1)
 """The span of a piece that is to be solved."""
+
+
+_latest = local()  # a Dask worker runs tasks in threads
+
+
+def program_of(models: Sequence[Model], job: str, points: Sequence[int]) -> Program:
+    """The tasks of one job share what the engine has read and solved. The next job may have other rules."""
+    if getattr(_latest, "job", None) != job:
+        _latest.job, _latest.memory, _latest.programs = job, new_memory(), {}
+    key, programs = tuple(points), _latest.programs
+    programs[key] = programs.pop(key, None) or Program(models, _latest.memory)
+    if len(programs) > _MOST_PROGRAMS:
+        del programs[next(iter(programs))]
+    return programs[key]
 
 
 @dataclass(frozen=True)
@@ -58,6 +75,7 @@ class Sampling:
 
     groups: Sequence[Group]
     seed: int
+    job: str = field(default_factory=token_hex, kw_only=True, compare=False)
     most_together: ClassVar[int] = 2048
     longest_span: ClassVar[int | None] = None
     """If set, all points play each span of this length in turn."""
@@ -65,13 +83,13 @@ class Sampling:
     """Whether the counts depend on the job's first model too."""
 
     def count(self, piece: Piece, models: Sequence[Model]) -> Counted:
-        return Counted.of(piece, sample(Program.of(models), self.seed, piece.span, self.groups))
+        return Counted.of(piece, sample(program_of(models, self.job, piece.points), self.seed, piece.span, self.groups))
 
     def __call__(self, piece: Piece, models: Sequence[Model]) -> Counted | None:
         try:
             return self.count(piece, models)
         except Exception:
-            if len(models) == 1 or models[0].stackable:
+            if len(models) == 1:
                 raise
             return None
 
@@ -86,13 +104,14 @@ class Solving:
     groups: Sequence[Group]
     work: float
     required: bool = False
+    job: str = field(default_factory=token_hex, kw_only=True, compare=False)
     most_together: ClassVar[int] = 256
     longest_span: ClassVar[None] = None
 
     def __call__(self, piece: Piece, models: Sequence[Model]) -> Counted | None:
         work = self.work if len(models) == 1 else min(self.work, 4 * CHEAP_WORK)
         try:
-            return Counted.of(piece, *solve_groups(Program.of(models), self.groups, work))
+            return Counted.of(piece, *solve_groups(program_of(models, self.job, piece.points), self.groups, work))
         except Exception as error:
             if len(models) > 1:
                 return None

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from simkit.errors import InputError
+from simkit.plain.running import as_rule, plain
 
 Array = NDArray[Any]
 Faces = Callable[[int, Random], str]
@@ -72,10 +73,10 @@ class Die:
 
     def map(self, rule: Callable[[Any], Any]) -> Die:
         """The die that reads each result through `rule`, which takes one and gives a whole number or a yes or no."""
-        results = self.values.astype(bool) if self.yes_no else self.values
-        read = [rule(result) for result in results]
+        results, rule = (self.values.astype(bool) if self.yes_no else self.values).tolist(), as_rule(rule)
+        read = [plain(rule(result)) for result in results]
         for result, answer in zip(results, read, strict=True):
-            if np.ndim(answer) or np.asarray(answer).dtype.kind not in "biu" or abs(int(answer)) >= 2**63:
+            if not isinstance(answer, int) or abs(answer) >= 2**63:
                 raise InputError(
                     f"The rule given to map turns {result} into {answer!r}. It must return a whole number, True or "
                     "False for every result. Round with // or round(), or count halves or tenths as units."

@@ -1,181 +1,160 @@
 """The solving driver. The rules run once per distinct position; chances then flow along the links that they gave."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from simkit.engine.grouping import added_up, ranges
-from simkit.engine.positions import Positions, columns_of
-from simkit.engine.program import Program, Snapshot, joined
-from simkit.engine.split import Budget, Overflow, split
+from simkit.engine.kernels import Column, constant, measured, spread
+from simkit.engine.outcomes import NEGLIGIBLE, Budget, Overflow
+from simkit.engine.pace import share_done
+from simkit.engine.positions import Positions
+from simkit.engine.snapshots import Length, Machine, Snapshot
 from simkit.errors import TooLarge
-from simkit.model import Array
-from simkit.model.state import arrays, fields, tallies
+from simkit.model import UNFINISHED, Array
 
-NEGLIGIBLE = 1e-16
-_STEP_WORK = 3000
+_STEP_WORK = 6000
 _MOST_FLOWING = 250_000
 _MOST_ROWS = 2_000_000
 _MOST_POSITIONS = 1_200_000
-_MOST_LINKS = 6_000_000
-
-
-class _Links:
-    """Where one phase leads. Position p has the links `first[p]` to `first[p] + count[p]`; none means not yet run."""
-
-    def __init__(self, gains: list[Array]) -> None:
-        self.first = self.count = np.zeros(0, np.intp)
-        self.target = np.zeros(0, np.int32)
-        self.chance = np.zeros(0)
-        self.gains = gains
+_MOST_LINKS = 30_000_000
 
 
 class Chain:
-    """The positions of a program and the links between them, found as chance reaches them.
+    """A game's positions and the links between them, found as chance reaches them.
 
-    The tallies in `carried` travel beside the positions, so rules never run again for another tally value. With
-    `carried=None` all tallies are part of the position, as `walk` needs. `alike` names, for each point, the point
-    whose positions it shares (see `Program.sharing`).
+    Counters travel beside the positions, so rules never run again for another count. Position p has the links
+    `first[p]` to `first[p] + count[p]`; none means that it has not been played from yet.
     """
 
-    def __init__(
-        self, program: Program, carried: Collection[str] | None, budget: Budget, alike: Array | None = None
-    ) -> None:
-        self.program, self.budget = program, budget
-        start = program.start(np.arange(program.points))
-        self._carried = {name: arrays(start)[name] for name in tallies(start) if name in (carried or ())}
-        identity = arrays(start) if carried is None else fields(start)
-        self.positions = [Positions(start, identity) for _ in program.phase_names]
-        self._links = [_Links([column[:0] for column in columns_of(self._carried)]) for _ in program.phase_names]
-        self._done = np.zeros(0, bool)
-        self._at_once = 1 << 14
-        self.truncated = np.zeros(program.points, bool)
+    def __init__(self, machine: Machine, length: Length, points: int, budget: Budget) -> None:
+        self.machine, self.length, self.budget = machine, length, budget
+        self.positions = Positions(self._own(machine.fractions))
+        self.first = self.count = np.zeros(0, np.intp)
+        self.target, self.chance = np.zeros(0, np.int32), np.zeros(0)
+        self._gains = [np.zeros(0, np.int64) for _ in machine.carried]
+        self.done, self._cut = np.zeros(0, bool), np.zeros(0, bool)
+        self._at_once = 1 << 15
+        self.truncated = np.zeros(points, bool)
         """By point: whether a folded tail or a negligible chance was left out, so that 0 may not mean never."""
-        self.starts = self.positions[0].number(start, np.arange(program.points) if alike is None else alike)
+        start = machine.start(np.arange(points))
+        counters = [spread(start[place], points).astype(np.int64) for place in machine.carried]
+        self.starts = [np.arange(points, dtype=np.int32), self._number(start, points), *counters]
 
-    def done(self) -> Array:
-        """For each position at the start of a turn, whether the game is over."""
-        positions = self.positions[0]
-        if len(self._done) < len(positions):
-            new = np.arange(len(self._done), len(positions))
-            game = self.program.at(positions.point[new])
-            self._done = np.append(self._done, self.program.done(game, positions.state(new, {}), len(new)))
-        return self._done
+    def _own(self, parts: Sequence[Any]) -> list[Any]:
+        return [part for place, part in enumerate(parts) if place not in self.machine.carried]
 
-    def explored(self, phase: int) -> Array:
-        """The positions from which this phase has been run."""
-        return self._links[phase].count.nonzero()[0]
+    def columns(self, position: Array, counters: Sequence[Array] = ()) -> list[Column]:
+        columns = self.positions.columns(position)
+        for number, place in enumerate(self.machine.carried):
+            columns.insert(place, measured(counters[number]) if counters else constant(0))
+        return columns
+
+    def _number(self, columns: Sequence[Column], size: int) -> Array:
+        known, numbers = len(self.positions), self.positions.number(self._own(columns), size)
+        if new := len(self.positions) - known:
+            self.budget.spend(_STEP_WORK + 30 * new)
+            self.done = np.append(self.done, self.machine.done(self.columns(np.arange(known, known + new)), new))
+            self.first, self.count, self._cut = (np.pad(a, (0, new)) for a in (self.first, self.count, self._cut))
+        return numbers.astype(np.int32)
 
     def flow(self, every_turn: bool = False) -> Iterator[Snapshot]:
         """The chance of each ending, which comes last. With `every_turn`, the rows still in play come first."""
-        rows = [self.starts, *columns_of(self._carried)]
-        mass, ended = np.ones(len(self.starts)), []
-        for turn in range(self.program.last_turn + 1):
-            done = self.done().take(rows[0])
-            if turn == self.program.last_turn:
-                ended.append(self._snapshot(rows, mass, turn, ~done & self.program.open_ended))
+        rows, mass = self.starts, np.ones(len(self.starts[0]))
+        ended: list[list[Array]] = []
+        for turn in range(self.length.last_turn + 1):
+            done = self.done.take(rows[1])
+            over = done | (turn == self.length.last_turn)
+            if count := np.count_nonzero(over):
+                unfinished = ~done[over] & self.length.open_ended
+                ended.append([mass[over], np.full(count, turn), unfinished, *(column[over] for column in rows)])
+            if count == len(mass):
                 break
-            if done.any():
-                ended.append(self._snapshot([column[done] for column in rows], mass[done], turn, False))
-                rows, mass = [column[~done] for column in rows], mass[~done]
-            if every_turn and len(mass):
-                playing = self._snapshot(rows, mass, turn, False)
-                playing.over = False
-                yield playing
-            rows, mass = self._turn(rows, mass, NEGLIGIBLE)
+            kept = ~over & (mass >= NEGLIGIBLE)
+            self.truncated[rows[0][~kept & ~over]] = True
+            if not kept.all():
+                rows, mass = [column[kept] for column in rows], mass[kept]
             if not len(mass):
                 break
+            if every_turn:
+                yield self._snapshot(mass, np.full(len(mass), turn), np.zeros(len(mass), bool), *rows, over=False)
+            share_done(
+                max(turn / self.length.last_turn, np.log(mass.max()) / np.log(NEGLIGIBLE) * self.length.open_ended)
+            )
+            rows, mass = self._step(rows, mass)
         if ended:
-            yield joined(ended)
+            yield self._snapshot(*map(np.concatenate, zip(*ended, strict=True)))
 
-    def survey(self, starts: Array, negligible: float) -> None:
-        """Run the rules from every position that these starts reach with more than a negligible chance."""
-        rows, mass = added_up([starts], None)
-        for _ in range(self.program.last_turn):
-            playing = ~self.done().take(rows[0])
-            known = sum(map(len, self.positions))
-            rows, mass = self._turn([rows[0][playing]], mass[playing], negligible)
-            if not len(mass) or (known == sum(map(len, self.positions)) and self._is_closed()):
-                return
+    def _snapshot(self, mass: Array, turns: Array, unfinished: Array, *rows: Array, over: bool = True) -> Snapshot:
+        point, position, *counters = rows
+        values = self.machine.read(self.columns(position, counters), point, turns)
+        return Snapshot(values | {UNFINISHED: unfinished}, point, turns, over, mass)
 
-    def _is_closed(self) -> bool:
-        explored = sum(np.count_nonzero(links.count) for links in self._links)
-        return bool(explored + self.done().sum() == sum(map(len, self.positions)))
-
-    def _turn(self, rows: list[Array], mass: Array, negligible: float) -> tuple[list[Array], Array]:
-        for phase in range(len(self.positions)):
-            if len(mass) and mass.min() < negligible:
-                kept = mass >= negligible
-                self.truncated[self.positions[phase].point.take(rows[0][~kept])] = True
-                rows, mass = [column[kept] for column in rows], mass[kept]
-            if len(mass):
-                rows, mass = self._step(phase, rows, mass)
-        return rows, mass
-
-    def _snapshot(self, rows: list[Array], mass: Array, turn: int, unfinished: Array | bool) -> Snapshot:
-        state, gains = self.positions[0].values(rows[0]), iter(rows[1:])
-        for name, start in self._carried.items():
-            entries = [next(gains) for _ in range(start[..., 0].size)]
-            state[name] = np.array(entries).reshape(*start.shape[:-1], len(mass))
-        point = self.positions[0].point.take(rows[0])
-        return Snapshot(state, point, np.full(len(mass), turn), np.full(len(mass), unfinished), weight=mass)
-
-    def _step(self, phase: int, rows: list[Array], mass: Array) -> tuple[list[Array], Array]:
-        links = self._links[phase]
-        if unseen := len(self.positions[phase]) - len(links.count):
-            blank = np.zeros(unseen, np.intp)
-            links.first, links.count = np.append(links.first, blank), np.append(links.count, blank)
-        count = links.count.take(rows[0])
-        if not count.all():
-            self._explore(phase, added_up([rows[0][count == 0]], None)[0][0].astype(np.intp))
-            count = links.count.take(rows[0])
+    def _step(self, rows: list[Array], mass: Array) -> tuple[list[Array], Array]:
+        point, position, *counters = rows
+        if not (count := self.count.take(position)).all():
+            self.explore(np.unique(position[count == 0]))
+            count = self.count.take(position)
+        self.truncated[point[self._cut.take(position)]] = True
         total = int(count.sum())
-        self.budget.spend(_STEP_WORK + total * (1 + len(rows)))
-        pieces = []
-        stride = max(1, len(mass) * _MOST_FLOWING // total)
+        self.budget.spend(_STEP_WORK + total * (len(rows) - 1))
+        is_plain = not counters and point[0] == point[-1]
+        pieces, stride = [], max(1, len(mass) * _MOST_FLOWING // total)
+        arrived = np.zeros(len(self.positions) * is_plain)
         for low in range(0, len(mass), stride):
             part = slice(low, low + stride)
             times = count[part]
-            link = ranges(links.first.take(rows[0][part]), times)
-            columns = [links.target.take(link, mode="wrap")]
-            for had, gain in zip(rows[1:], links.gains, strict=True):
-                columns.append(gain.take(link, mode="wrap"))
-                columns[-1] += had[part].repeat(times)
-            pieces.append(added_up(columns, mass[part].repeat(times) * links.chance.take(link, mode="wrap")))
+            link = ranges(self.first.take(position[part]), times)
+            flowing, target = (
+                mass[part].repeat(times) * self.chance.take(link, mode="wrap"),
+                self.target.take(link, mode="wrap"),
+            )
+            if is_plain:
+                arrived += np.bincount(target, flowing, len(arrived))
+                continue
+            counts = [
+                gain.take(link) + had[part].repeat(times) for had, gain in zip(counters, self._gains, strict=True)
+            ]
+            pieces.append(added_up([point[part].repeat(times), target, *counts], flowing))
             if sum(len(piece[1]) for piece in pieces) > _MOST_ROWS:
-                raise TooLarge("it has too many distinct positions")
-        if len(pieces) == 1:
-            return pieces[0]
-        columns = [np.concatenate(parts) for parts in zip(*(piece[0] for piece in pieces), strict=True)]
-        return added_up(columns, np.concatenate([piece[1] for piece in pieces]))
+                pieces = [_total(pieces)]
+                if len(pieces[0][1]) > _MOST_ROWS / 2:
+                    raise TooLarge("it has too many distinct positions")
+        if is_plain:
+            (position,) = arrived.nonzero()
+            return [np.full(len(position), point[0]), position], arrived.take(position)
+        return _total(pieces)
 
-    def _explore(self, phase: int, numbers: Array) -> None:
-        here, there = self.positions[phase], self.positions[(phase + 1) % len(self.positions)]
-        links, found = self._links[phase], []
-        held = len(links.target)
+    def explore(self, numbers: Array) -> None:
+        """Find the links from these positions."""
+        held, found = len(self.target), []
         while len(numbers):
             batch = numbers[: self._at_once]
-            blank = {n: np.zeros((*a.shape[:-1], len(batch)), a.dtype) for n, a in self._carried.items()}
-            point = here.point.take(batch)
             try:
-                leaves = split(self.program, phase, here.state(batch, blank), point, self.budget)
+                ways = self.machine.outcomes(self.columns(batch), len(batch), self.budget)
             except Overflow:
                 if len(batch) == 1:
                     raise
                 self._at_once = max(1, len(batch) // 4)
                 continue
-            numbers = numbers[len(batch) :]
-            self.truncated[point[leaves.folded]] = True
-            known = len(there)
-            target = there.number(leaves.state, point.take(leaves.origin))
-            self.budget.spend(30 * (len(there) - known))
-            gains = columns_of({name: arrays(leaves.state)[name] for name in self._carried})
-            (origin, *columns), chance = added_up([leaves.origin, target.astype(np.int32), *gains], leaves.chance)
+            numbers, size = numbers[len(batch) :], len(ways.origin)
+            self.budget.spend(4 * size)
+            target = self._number(ways.columns, size)
+            gains = [spread(ways.columns[place], size) for place in self.machine.carried]
+            (origin, *columns), chance = added_up([ways.origin, target, *gains], ways.chance)
             count = np.bincount(origin, minlength=len(batch))
-            links.first[batch], links.count[batch] = held + count.cumsum() - count, count
+            self.first[batch], self.count[batch], self._cut[batch] = held + count.cumsum() - count, count, ways.cut
             held += len(chance)
             found.append([chance, *columns])
-            if len(there) > _MOST_POSITIONS or held > _MOST_LINKS:
+            if len(self.positions) > _MOST_POSITIONS or held > _MOST_LINKS:
                 raise TooLarge("it has too many distinct positions")
-        merged = zip([links.chance, links.target, *links.gains], *found, strict=True)
-        links.chance, links.target, *links.gains = map(np.concatenate, merged)
+        merged = zip([self.chance, self.target, *self._gains], *found, strict=True)
+        self.chance, self.target, *self._gains = map(np.concatenate, merged)
+
+
+def _total(pieces: Sequence[tuple[list[Array], Array]]) -> tuple[list[Array], Array]:
+    if len(pieces) == 1:
+        return pieces[0]
+    columns = [np.concatenate(parts) for parts in zip(*(piece[0] for piece in pieces), strict=True)]
+    return added_up(columns, np.concatenate([piece[1] for piece in pieces]))

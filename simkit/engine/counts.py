@@ -1,13 +1,13 @@
 """What the drivers return: counts that add."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from simkit.engine.grouping import added_up
-from simkit.engine.program import Program, Snapshot
-from simkit.model import NEVER, Array
+from simkit.engine.snapshots import Snapshot
+from simkit.model import NEVER, UNFINISHED, Array, Measure
 
 POINT, TURN, OVER = "#point", "#turn", "#over"
 Group = tuple[str, ...]
@@ -37,16 +37,21 @@ class Counts:
         return Counts({name: column[keep] for name, column in self.columns.items()}, self.weight[keep])
 
 
-def counted(program: Program, snapshots: Iterable[Snapshot], groups: Sequence[Group]) -> dict[Group, Counts]:
+def measures_in(groups: Iterable[Group]) -> list[str]:
+    return list(dict.fromkeys(name for group in groups for name in group if name not in (TURN, OVER, UNFINISHED)))
+
+
+def counted(
+    measures: Mapping[str, Measure], snapshots: Iterable[Snapshot], groups: Sequence[Group]
+) -> dict[Group, Counts]:
     """Reduce snapshots as they come, so that memory does not grow with the trials."""
-    censored = {name for name, measure in program.first.measures().items() if measure.censored}
+    censored = {name for name, measure in measures.items() if measure.censored}
     parts: dict[Group, list[Counts]] = {group: [] for group in groups}
     for snapshot in snapshots:
         wanted = [group for group in parts if snapshot.over or TURN in group]
         if not (wanted and len(snapshot.point)):
             continue
-        values = program.read(snapshot, {name for group in wanted for name in group} - {TURN, OVER})
-        values |= {
+        values = snapshot.values | {
             POINT: snapshot.point,
             TURN: snapshot.turns,
             OVER: np.broadcast_to(snapshot.over, len(snapshot.point)),

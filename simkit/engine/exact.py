@@ -1,27 +1,42 @@
 """Exact counts for groups of measures."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from simkit.engine.chain import Chain
-from simkit.engine.counts import TURN, Counts, Group, counted
+import numpy as np
+
+from simkit.engine.cases import Escaped
+from simkit.engine.counts import TURN, Counts, Group, counted, measures_in
+from simkit.engine.outcomes import Budget
 from simkit.engine.program import Program
-from simkit.engine.split import Budget
 from simkit.model import Array
 
 
 def solve_groups(program: Program, groups: Sequence[Group], work: float) -> tuple[dict[Group, Counts], Array]:
     """The counts, and by point whether something negligible was left out. Raises `TooLarge` past `work`.
 
-    Tallies multiply the rows, so each is carried only for the measures that read it.
+    Each field multiplies the rows, so it is followed only for the measures that need it.
     """
     budget = Budget(work)
-    needs = {group: program.tallies_read([name for name in group if not name.startswith("#")]) for group in groups}
+    needs = _needs(program, groups)
     counts: dict[Group, Counts] = {}
-    truncated = None
-    for carried in sorted(dict.fromkeys(needs.values()), key=len, reverse=True):
-        if served := [group for group in groups if group not in counts and needs[group] <= carried]:
-            chain = Chain(program, carried, budget)
-            counts |= counted(program, chain.flow(every_turn=any(TURN in group for group in served)), served)
-            truncated = chain.truncated if truncated is None else truncated | chain.truncated
-    assert truncated is not None
+    truncated = np.zeros(program.points, bool)
+    for followed in sorted(dict.fromkeys(needs.values()), key=len, reverse=True):
+        if served := [group for group in groups if group not in counts and needs[group] <= followed]:
+            snapshots, cut = program.solved(measures_in(served), budget, any(TURN in group for group in served))
+            counts |= counted(program.first.measures(), snapshots, served)
+            truncated |= cut
     return counts, truncated
+
+
+def solved_with_first(program: Program, names: Sequence[str]) -> Group:
+    """The measures that cost nothing more than the first."""
+    needs = _needs(program, [(name,) for name in names])
+    return tuple(name for name in names if needs[name,] <= needs[names[0],])
+
+
+def _needs(program: Program, groups: Sequence[Group]) -> dict[Group, Any]:
+    try:
+        return program.run(lambda: {group: program.dependence(True).sources(measures_in([group])) for group in groups})
+    except Escaped:
+        return dict.fromkeys(groups, frozenset())

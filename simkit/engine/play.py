@@ -1,116 +1,134 @@
-"""The simulating driver: runs the rules on arrays, a row per trial."""
+"""The simulating driver: a row per trial."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from simkit.dice import Die, Recipe
-from simkit.engine.program import Program, Snapshot, joined
-from simkit.engine.shelf import shelved
-from simkit.engine.streams import Trials, stream_key
-from simkit.model import Array, Roll
-from simkit.model.state import arrays, lines, transformed
+from simkit.engine.cases import Escaped
+from simkit.engine.grouping import added_up
+from simkit.engine.kernels import Column, measured, spread, taken
+from simkit.engine.memory import Memory
+from simkit.engine.pace import share_done
+from simkit.engine.running import Rows
+from simkit.engine.snapshots import Length, Machine, Snapshot
+from simkit.engine.streams import Trials
+from simkit.model import UNFINISHED, Array
 
 
-class Uses:
-    """How often each row has rolled each label in this phase.
+@dataclass
+class Played:
+    """The snapshots of the trials that got through, the rows of those that escaped, and why they did."""
 
-    It is counted per row, so that a rule which skips a roll when no trial needs it cannot shift another trial's dice.
-    """
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._first: dict[str, Array | None] = {}
-        self._counts: dict[str, Array] = {}
-
-    def next(self, label: str, rows: Array | None) -> Array | int:
-        """The number of earlier uses by these rows; a plain number when they all agree."""
-        if label not in self._first:
-            self._first[label] = rows
-            return 0
-        if label not in self._counts:
-            self._counts[label] = np.zeros(self._size, np.int32)
-            self._counts[label][_all_if_none(self._first[label])] = 1
-        earlier = self._counts[label][_all_if_none(rows)].copy()
-        self._counts[label][_all_if_none(rows)] = earlier + 1
-        return int(earlier[0]) if earlier.min() == earlier.max() else earlier
+    snapshots: list[Snapshot] = field(default_factory=list)
+    escaped: list[Array] = field(default_factory=list)
+    causes: set[Any] = field(default_factory=set)
 
 
-def _all_if_none(rows: Array | None) -> Array | slice:
-    return slice(None) if rows is None else rows
+class Play:
+    """The trials `numbers` of the points `point`. `thrower` gives a turn's dice from the trials and the turn."""
 
+    def __init__(
+        self,
+        machine: Machine,
+        memory: Memory,
+        thrower: Callable[[Trials, int], Any],
+        numbers: Array,
+        point: Array,
+        trials: Trials,
+    ) -> None:
+        self._machine, self._memory, self._thrower = machine, memory, thrower
+        self._numbers, self._point, self._trials = numbers, point, trials
+        self._row, self._columns = np.arange(len(point), dtype=np.int32), machine.start(point)
+        self._played = Played()
 
-class Draw(Roll):
-    """Draws each row's result from the die's table."""
-
-    def __init__(self, trials: Trials, whole: type[np.integer], seed: int, turn: int, phase: str) -> None:
-        super().__init__(len(trials.numbers), whole)
-        self._trials, self._address, self._uses = trials, (seed, turn, phase), Uses(self.size)
-
-    def only(self, rows: Array) -> Draw:
-        part = super().only(rows)
-        part._trials = self._trials.only(rows)
-        return part
-
-    def results(self, label: str, die: Die | Recipe, kind: type[np.generic]) -> Callable[[str], Array]:
-        shelf, place = shelved(die, self.size)
-        use = self._uses.next(label, self.rows)
-        if isinstance(use, int):
-            return shelf.draw(place, self._trials, stream_key(*self._address, label, use), kind)
-        groups = []
-        for count in np.unique(use).tolist():
-            rows = np.flatnonzero(use == count)
-            theirs = place if isinstance(place, int) else place[rows]
-            key = stream_key(*self._address, label, count)
-            groups.append((rows, shelf.draw(theirs, self._trials.only(rows), key, kind)))
-
-        def look_up(part: str) -> Array:
-            values = np.empty(self.size, kind)
-            for rows, drawn in groups:
-                values[rows] = drawn(part)
-            return values
-
-        return look_up
-
-
-def play(program: Program, seed: int, trials: Trials, point: Array, every_turn: bool = False) -> Iterator[Snapshot]:
-    """Play these trials to their ends, which come last. With `every_turn`, those still in play come first.
-
-    A snapshot of trials in play shares their arrays, so read it before asking for the next.
-    """
-    state, game, ended = program.start(point), program.at(point), []
-    for turn in range(program.last_turn + 1):
-        done = program.done(game, state, len(point))
-        if turn == program.last_turn:
-            unfinished = ~done & program.open_ended
-            ended.append(Snapshot(arrays(state), point, np.full(len(point), turn), unfinished, trial=trials.numbers))
-            break
-        if done.any():
-            rows = done.nonzero()[0]
-            turns, finished = np.full(len(rows), turn), np.zeros(len(rows), bool)
-            ended.append(Snapshot(arrays(state.only(rows)), point[rows], turns, finished, trial=trials.numbers[rows]))
-            if len(rows) == len(point):
+    def to_the_end(self, length: Length, every_turn: bool) -> Played:
+        """With `every_turn`, the trials still in play come first. They include those that escape later."""
+        ended: list[tuple[Array, list[Column], int, Array | None]] = []
+        for turn in range(length.last_turn + 1):
+            done = self._until_none_escapes(lambda: self._machine.done(self._columns, len(self._row), _Numbers(self)))
+            if done is None:
                 break
-            close_gaps = _gap_closer(done, rows)
-            state, point = transformed(state, close_gaps), close_gaps(point)
-            trials = Trials(close_gaps(trials.numbers), trials.span)
-            game = program.at(point)
-        if every_turn:
-            yield Snapshot(arrays(state), point, np.full(len(point), turn), np.zeros(len(point), bool), over=False)
-        for index, name in enumerate(program.phase_names):
-            state = program.play_phase(game, index, state, Draw(trials, program.whole, seed, turn, name))
-    yield joined(ended)
+            if turn == length.last_turn or (count := np.count_nonzero(done)) == len(done):
+                ended.append((self._row, self._columns, turn, ~done if length.open_ended else None))
+                break
+            if count:
+                rows = done.nonzero()[0]
+                ended.append((self._row.take(rows), [taken(column, rows) for column in self._columns], turn, None))
+                self._drop(done, rows)
+            if every_turn:
+                self._until_none_escapes(lambda: self._in_play(turn))  # noqa: B023
+            share_done(1 - len(self._row) / len(self._point) * (1 - turn / length.last_turn))
+            self._columns = self._until_none_escapes(lambda: self._turn(turn))  # noqa: B023
+        if ended:
+            self._read(ended)
+        return self._played
+
+    def _turn(self, turn: int) -> list[Column]:
+        rows = Rows(len(self._row), self._memory, self._thrower(self._trials, turn))
+        return self._machine.turn(self._columns, rows, _Numbers(self))
+
+    def _until_none_escapes(self, action: Callable[[], Any]) -> Any:
+        while len(self._row):
+            try:
+                return action()
+            except Escaped as escaped:
+                rows = np.arange(len(self._row)) if escaped.rows is None else escaped.rows
+                self._played.escaped.append(self._row.take(rows))
+                self._played.causes.add(escaped.cause)
+                gone = np.zeros(len(self._row), bool)
+                gone[rows] = True
+                self._drop(gone, rows)
+        return None
+
+    def _drop(self, gone: Array, rows: Array) -> None:
+        """Move the last rows into the gaps: a cost for each ending, not for each row."""
+        left = len(gone) - len(rows)
+        gaps, movers = rows[: rows.searchsorted(left)], (~gone[left:]).nonzero()[0] + left
+
+        def close(array: Array) -> Array:
+            kept = array[..., :left].copy()
+            kept[(gaps,) if array.ndim == 1 else (slice(None), gaps)] = array.take(movers, -1, mode="wrap")
+            return kept
+
+        self._columns = [(close(c[0]), *c[1:]) if isinstance(c[0], np.ndarray) else c for c in self._columns]
+        self._row, self._trials = close(self._row), self._trials.changed(close)
+
+    def _in_play(self, turn: int) -> None:
+        point, turns = self._point.take(self._row), np.full(len(self._row), turn)
+        values = self._machine.read(self._columns, point, turns, _Numbers(self))
+        (point, *columns), weight = added_up([point, *values.values()], None)
+        values = dict(zip(values, columns, strict=True)) | {UNFINISHED: np.zeros(len(point), bool)}
+        self._played.snapshots.append(Snapshot(values, point, turns[: len(point)], False, weight))
+
+    def _read(self, ended: Sequence[tuple[Array, list[Column], int, Array | None]]) -> None:
+        rows, columns, turns, unfinished = zip(*ended, strict=True)
+        sizes = list(map(len, rows))
+        cut_off = np.zeros(sum(sizes), bool)
+        if unfinished[-1] is not None:
+            cut_off[len(cut_off) - sizes[-1] :] = unfinished[-1]
+        self._row = np.concatenate(rows)
+        self._columns = [
+            measured(np.concatenate(list(map(spread, parts, sizes, strict=True)), axis=-1))
+            for parts in zip(*columns, strict=True)
+        ] + [(np.array(turns, np.min_scalar_type(-1 - turns[-1])).repeat(sizes), 0, turns[-1]), (cut_off, 0, 1)]
+        self._trials = Trials(self._row, self._row)  # no dice are left to draw
+
+        def read() -> None:
+            *columns, (turns, _, _), (cut_off, _, _) = self._columns
+            point = self._point[: len(turns)] if self._point[0] == self._point[-1] else self._point.take(self._row)
+            values = self._machine.read(columns, point, turns, _Numbers(self))
+            self._played.snapshots.append(Snapshot(values | {UNFINISHED: cut_off}, point, turns, trial=self._row))
+
+        self._until_none_escapes(read)
 
 
-def _gap_closer(done: Array, rows: Array) -> Callable[[Array], Array]:
-    """Drops the finished rows of an array by moving the last live ones into their places: a cost per ending."""
-    left = len(done) - len(rows)
-    gaps, movers = rows[: rows.searchsorted(left)], (~done[left:]).nonzero()[0] + left
+class _Numbers:
+    """Each row's trial, looked up only when a message or a plain trial needs it."""
 
-    def close(array: Array) -> Array:
-        kept = array[..., :left].copy()  # contiguous, which every later operation likes
-        for line, values in zip(lines(kept), lines(array.take(movers, axis=-1)), strict=True):
-            line[gaps] = values
-        return kept
+    def __init__(self, play: Play) -> None:
+        self._play = play
 
-    return close
+    def __getitem__(self, row: int) -> int:
+        return int(self._play._numbers[self._play._row[row]])

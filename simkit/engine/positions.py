@@ -1,55 +1,42 @@
-"""The distinct states met at one step of a turn, numbered in order of discovery."""
+"""The distinct positions between turns, numbered in order of discovery."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from itertools import count, repeat
 
 import numpy as np
 
-from simkit.engine.grouping import distinct_rows
-from simkit.model import Array, State
-from simkit.model.state import arrays, tallies
-
-
-def columns_of(named: dict[str, Array]) -> list[Array]:
-    """Each array as one column per entry of its leading axes."""
-    return [column for array in named.values() for column in array.reshape(-1, array.shape[-1])]
+from simkit.engine.kernels import Column, measured, spread
+from simkit.engine.outcomes import arrays_of, grouped
+from simkit.model import Array
 
 
 class Positions:
-    """A position is a point of the program and the values of `names`. Other tallies are not part of it."""
-
-    def __init__(self, like: State, names: Collection[str]) -> None:
+    def __init__(self, fractions: Sequence[bool]) -> None:
+        self._kinds = [float if is_fraction else np.int64 for is_fraction in fractions]
         self._numbers: dict[bytes, int] = {}
-        self._tallies = list(tallies(like))
-        self._values = {name: array[..., :0] for name, array in arrays(like).items() if name in names}
-        self.point = np.zeros(0, np.intp)
+        self._values: list[Array] = []
 
     def __len__(self) -> int:
-        return len(self.point)
+        return len(self._numbers)
 
-    def number(self, state: State, point: Array) -> Array:
+    def number(self, columns: Sequence[Column], size: int) -> Array:
         """Each row's position, adding those not seen before."""
-        named = {name: array for name, array in arrays(state).items() if name in self._values}
-        columns = [point.astype(np.int32), *columns_of(named)]
-        distinct, which = distinct_rows(columns)
-        packed = np.concatenate([column.view(np.uint8).reshape(len(column), -1) for column in distinct], axis=1)
-        keys = packed.view(f"V{packed.shape[1]}").ravel().tolist()
+        which, one = grouped(arrays_of(columns), size)
+        distinct = [
+            (column[0].take(one, -1) if isinstance(column[0], np.ndarray) else spread(column, len(one))).astype(kind)
+            for column, kind in zip(columns, self._kinds, strict=True)
+        ]
+        lines = [np.zeros((1, len(one)), np.int64), *(array.view(np.int64).reshape(-1, len(one)) for array in distinct)]
+        packed = np.ascontiguousarray(np.concatenate(lines[bool(distinct) :]).T)
+        keys = packed.view(f"V{8 * packed.shape[1]}").ravel().tolist()
         found = np.fromiter(map(self._numbers.get, keys, repeat(-1)), np.intp, len(keys))
         if len(new := (found < 0).nonzero()[0]):
             found[new] = np.arange(len(self), len(self) + len(new))
+            added = [spread(measured(array.take(new, -1)), len(new)) for array in distinct]
+            pairs = zip(self._values, added, strict=False)
+            self._values = [np.concatenate(pair, axis=-1) for pair in pairs] if len(self) else added
             self._numbers.update(zip(map(keys.__getitem__, new.tolist()), count(len(self))))
-            rows = np.empty(len(keys), np.intp)
-            rows[which] = np.arange(len(which))
-            self.point = np.concatenate([self.point, point.take(rows[new])])
-            for name, array in named.items():
-                self._values[name] = np.concatenate([self._values[name], array.take(rows[new], axis=-1)], axis=-1)
         return found.take(which)
 
-    def values(self, numbers: Array) -> dict[str, Array]:
-        return {name: array.take(numbers, axis=-1) for name, array in self._values.items()}
-
-    def state(self, numbers: Array, blank_tallies: dict[str, Array]) -> State:
-        """These positions as a state for the rules, with the given tallies beside them."""
-        values = self.values(numbers) | blank_tallies
-        counters = {name: values.pop(name, None) for name in self._tallies}
-        return State(values, counters)
+    def columns(self, numbers: Array) -> list[Column]:
+        return [measured(array.take(numbers, -1)) for array in self._values]

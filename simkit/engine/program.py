@@ -1,208 +1,191 @@
 """One game, or several that differ only in numbers, in the form that the drivers run."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from simkit.engine.grouping import distinct_rows
-from simkit.engine.stacking import differences, whole_type
-from simkit.errors import InputError
-from simkit.model import UNFINISHED, Array, Game, Measure, Model, Roll, State, Tally
-from simkit.model.state import arrays, fields, tallies
+from simkit.dice import Recipe
+from simkit.dice.die import TAIL
+from simkit.dice.family import JOBS_DICE
+from simkit.engine.array_machine import ArrayMachine, Dependence
+from simkit.engine.cases import Escaped
+from simkit.engine.chain import Chain
+from simkit.engine.dice_tables import Faces
+from simkit.engine.memory import Learnt, Memory
+from simkit.engine.outcomes import Budget
+from simkit.engine.plain_machine import PlainMachine
+from simkit.engine.snapshots import Length, Machine, Snapshot
+from simkit.engine.stacking import stackable_groups
+from simkit.engine.throwing import COMPOUND_WORK, as_dice
+from simkit.engine.tracing.games import TracedGame
+from simkit.engine.tracing.interpreter import TooLong
+from simkit.engine.tracing.values import Unreadable
+from simkit.engine.trial import DrawnRoll, Referee
+from simkit.errors import InputError, TooLarge
+from simkit.model import UNFINISHED, Array, Game, Measure
+from simkit.plain.copies import frozen
 
 MOST_TURNS = 1_000_000
-_LARGEST_VALUE = 10**14
-_RESERVED_FIELDS = ("add", "only", "put", "turns")
+_MOST_LESSONS = 300
+_AT_ONCE = 256
 
 
-@dataclass
-class Snapshot:
-    """Rows that have ended, or with `over` false are still in play. A row is one trial, or has a `weight`."""
-
-    state: dict[str, Array]
-    point: Array
-    turns: Array
-    unfinished: Array
-    over: bool = True
-    weight: Array | None = None
-    trial: Array | None = None
-
-
-def joined(snapshots: Sequence[Snapshot]) -> Snapshot:
-    if len(snapshots) == 1:
-        return snapshots[0]
-
-    def join(name: str) -> Any:
-        parts = [getattr(snapshot, name) for snapshot in snapshots]
-        return None if parts[0] is None else np.concatenate(parts)
-
-    state = {name: np.concatenate([s.state[name] for s in snapshots], axis=-1) for name in snapshots[0].state}
-    return Snapshot(state, join("point"), join("turns"), join("unfinished"), True, join("weight"), join("trial"))
-
-
-class Unshared(BaseException):
-    """The rules read the parameter `args[0]`. Not an Exception, so that a rule's own handlers let it pass."""
+def new_memory() -> Memory:
+    return Memory(_solved)
 
 
 class Program:
-    """`points` variants of a game. `first` is point 0; `at(point)` is the game with each row's own numbers."""
+    """The `games` are its points. They come from one of `stackable_groups`."""
 
-    def __init__(self, first: Game, points: int = 1, at: Callable[[Array], Game] | None = None) -> None:
-        self.first, self.points = first, points
-        self.at = at or (lambda point: first)
-        self.varied: dict[str, Array] = {}
-        self.whole = whole_type(first.largest())
-        limit = first.turn_limit()
-        self.open_ended = limit is None
-        self.last_turn = int(first.turn_cap() if limit is None else limit)
-        if not 0 <= self.last_turn <= MOST_TURNS:
-            raise InputError(f"A game lasts from 0 to {MOST_TURNS:,} turns, not {self.last_turn:,}. Shorten it.")
-        seen: Counter[str] = Counter()
-        self.phase_names = []
-        for phase in first.phases():
-            name = getattr(phase, "__name__", "")
-            self.phase_names.append(f"{name}{seen[name] or ''}")
-            seen[name] += 1
+    def __init__(self, games: Game | Sequence[Game], memory: Memory | None = None) -> None:
+        self.games = games if isinstance(games, Sequence) else [games]
+        self.first, self.points, self.memory = self.games[0], len(self.games), memory or new_memory()
+        limit = self.first.turn_limit()
+        self.length = Length(int(self.first.turn_cap() if limit is None else limit), limit is None)
+        if not 0 <= self.length.last_turn <= MOST_TURNS:
+            raise InputError(f"A game lasts from 0 to {MOST_TURNS:,} turns, not {self.length.last_turn:,}. Shorten it.")
+        self.unreadable = ""
+        """Why the rules could not be read at all, if they could not."""
+        self._machines: dict[Any, Any] = {}
+        self._alone: dict[int, Program] = {}
+        self._lessons = 0
 
-    @classmethod
-    def of(cls, models: Sequence[Model]) -> Program:
-        """Models of one of `stackable_groups`, as the points of one program."""
-        program = cls(models[0], len(models))
-        for name, values in differences(models).items():
-            column = np.array(values)
-            narrows = column.dtype.kind == "i" and (column.astype(program.whole) == column).all()
-            program.varied[name] = column.astype(program.whole) if narrows else column
-        if program.varied:
-            program.at = partial(program._variant, program.varied)
-        return program
-
-    def _variant(self, readable: Collection[str], point: Array) -> Game:
-        def look_up(name: str) -> Array:
-            if name not in readable:
-                raise Unshared(name)
-            return self.varied[name].take(point)
-
-        assert isinstance(self.first, Model)
-        return self.first.with_look_up(self.varied, look_up)
-
-    def sharing(self, read: Collection[str]) -> tuple[Program, Array]:
-        """For each point, the first that has the same values of the parameters in `read`, and a program that raises
-        `Unshared` if its rules read any other that varies. Such points play alike from the same position.
-        """
-        if not self.varied:
-            return self, np.arange(self.points)
-        shared = copy(self)
-        shared._start, shared.at = self._start, partial(self._variant, read)
-        _, kind = distinct_rows([np.zeros(self.points, bool), *(self.varied[name] for name in read)])
-        return shared, np.unique(kind, return_index=True)[1].take(kind)
+    def alone(self, point: int) -> Program:
+        if point not in self._alone:
+            self._alone[point] = Program(self.games[point], self.memory)
+        return self._alone[point]
 
     @cached_property
-    def _start(self) -> State:
-        """The starting state with a row per point."""
-        alone = self.first.start()
-        together = self.at(np.arange(self.points)).start()
-        plain: dict[str, Array] = {}
-        counters: dict[str, Array | None] = {}
-        for name, value in alone.items():
-            if name in _RESERVED_FIELDS or name.startswith("_"):
-                raise InputError(f"A state field cannot be called {name!r}: simkit uses it. Rename it in start().")
-            is_tally = isinstance(value, Tally)
-            one = np.asarray(value.start if is_tally else value)
-            if one.dtype.kind not in "biuf":
-                raise InputError(
-                    f"start() gives {name}={value!r}. State holds numbers or True/False, or lists of them."
-                )
-            every = np.asarray(together[name].start if is_tally else together[name])
-            every = every[..., None] if every.ndim == one.ndim else every
-            kind = self.whole if one.dtype == np.int64 else one.dtype
-            (counters if is_tally else plain)[name] = np.broadcast_to(every, (*one.shape, self.points)).astype(kind)
-        return State(plain, counters)
+    def yes_no(self) -> list[str]:
+        return yes_no_measures(self.first)
 
-    def start(self, point: Array) -> State:
-        if self.points > 1:
-            return self._start.only(point)
-        return State(
-            {name: array.repeat(len(point), axis=-1) for name, array in fields(self._start).items()},
-            {name: arrays(self._start)[name].repeat(len(point), axis=-1) for name in tallies(self._start)},
+    @cached_property
+    def traced(self) -> TracedGame | None:
+        Referee(self.first, self.memory).start()  # a fault in start() is told as any other
+        if self._lessons > _MOST_LESSONS:
+            self.unreadable = "its values keep changing their type"
+            return None
+        try:
+            return TracedGame(self.games, self.memory)
+        except (Unreadable, TooLong, RecursionError) as error:
+            self.unreadable = str(error) if isinstance(error, Unreadable) else "a turn is too long to read"
+            return None
+
+    def dependence(self, exact: bool) -> Dependence:
+        """Raises `Escaped` if the rules cannot be read."""
+        if self.traced is None:
+            raise Escaped(None)
+        if exact not in self._machines:
+            self._machines[exact] = Dependence(self.traced, exact)
+        return self._machines[exact]
+
+    def machine(self, names: Sequence[str], exact: bool, plain: bool = False) -> Machine:
+        names = tuple(name for name in names if name != UNFINISHED)
+        if plain:
+            return PlainMachine(self.first, self.memory, names)
+        if (names, exact) not in self._machines:
+            self._machines[names, exact] = ArrayMachine(self.dependence(exact), self.memory, names)
+        return self._machines[names, exact]
+
+    def run[T](self, action: Callable[[], T]) -> T:
+        """Do something with the machines, from the start again whenever that shows a hint to be too narrow."""
+        while True:
+            try:
+                with self._playing():
+                    return action()
+            except Learnt:
+                self._lessons += 1
+                self._machines.clear()
+                vars(self).pop("traced", None)
+
+    @contextmanager
+    def _playing(self) -> Iterator[None]:
+        token = JOBS_DICE.set(self.memory.dice)
+        try:
+            with np.errstate(all="ignore"):
+                yield
+        finally:
+            JOBS_DICE.reset(token)
+
+    def typed(self, snapshot: Snapshot) -> Snapshot:
+        """A measure is a yes or no in all trials, or in none."""
+        for name, values in snapshot.values.items():
+            is_yes_no = name == UNFINISHED or name in self.yes_no
+            if is_yes_no != (values.dtype == bool) and not (is_yes_no and ((values != 0) & (values != 1)).any()):
+                snapshot.values[name] = values.astype(bool if is_yes_no else np.int8)
+        return snapshot
+
+    def solved(self, names: Sequence[str], budget: Budget, every_turn: bool = False) -> tuple[list[Snapshot], Array]:
+        """The exact endings, and by point whether something negligible was left out."""
+        allowed = budget.left
+
+        def flow(plain: bool) -> tuple[list[Snapshot], Array]:
+            budget.left = allowed  # a verdict must not depend on the hints that earlier jobs left
+            chain = Chain(self.machine(names, True, plain), self.length, self.points, budget)
+            return list(map(self.typed, chain.flow(every_turn))), chain.truncated
+
+        with suppress(Escaped):
+            return self.run(lambda: flow(False))
+        if self.points == 1:
+            return self.run(lambda: flow(True))
+        budget.left, found = (
+            allowed,
+            [self.alone(point).solved(names, budget, every_turn) for point in range(self.points)],
         )
-
-    @cached_property
-    def row_bytes(self) -> int:
-        return sum(array.nbytes for array in arrays(self._start).values()) // self.points
-
-    def play_phase(self, game: Game, index: int, state: State, roll: Roll) -> State:
-        returned = game.phases()[index](state, roll)
-        if returned is not None and not isinstance(returned, State):
-            raise InputError("A turn changes s (s.heat = ...) and returns nothing, or s. This one returned more.")
-        state = state if returned is None else returned
-        if self.whole is np.int64:
-            _refuse_runaways(state)
-        return state
-
-    def done(self, game: Game, state: State, size: int) -> Array:
-        done = np.asarray(game.done(state), bool)
-        return done if done.shape == (size,) else np.full(size, done)
-
-    def read(self, snapshot: Snapshot, names: Iterable[str]) -> dict[str, Array]:
-        """The measures of each row."""
-        measures = self.at(snapshot.point).measures()
-        state = State({**snapshot.state, "turns": snapshot.turns})
-        values = {}
-        for name in names:
-            value = snapshot.unfinished if name == UNFINISHED else _measured(name, measures[name], state)
-            if value.shape not in ((), snapshot.point.shape) or value.dtype.kind not in "biuf":
-                raise InputError(f"The measure {name!r} must give one number, or one yes or no, per trial.")
-            if value.dtype.kind == "f" and np.isnan(value).any():
-                raise InputError(f"The measure {name!r} is not a number in some trials. Does it divide zero by zero?")
-            values[name] = np.broadcast_to(value, snapshot.point.shape)
-        return values
-
-    def opening(self) -> Snapshot:
-        """Each point before its first turn."""
-        nothing = np.zeros(self.points, np.int64)
-        return Snapshot(arrays(self._start), np.arange(self.points), nothing, nothing.astype(bool))
-
-    def tallies_read(self, names: Collection[str]) -> frozenset[str]:
-        """The tallies that these measures depend on."""
-        if not tallies(self._start):
-            return frozenset()
-        measures = self.first.measures()
-        spy = _Spy({name: array[..., :1] for name, array in arrays(self._start).items()} | {"turns": np.zeros(1, int)})
-        with np.errstate(all="ignore"):
-            for name in set(names) - {UNFINISHED}:
-                _measured(name, measures[name], spy)
-        return frozenset(spy.seen & set(tallies(self._start)))
+        for point, (snapshots, _) in enumerate(found):
+            for snapshot in snapshots:
+                snapshot.point = np.full(len(snapshot.point), point)
+        return [snapshot for snapshots, _ in found for snapshot in snapshots], np.concatenate([cut for _, cut in found])
 
 
-class _Spy:
-    def __init__(self, values: dict[str, Array]) -> None:
-        self._state, self.seen = State(values), set[str]()
+def _solved(recipes: Sequence[Recipe], memory: Memory) -> list[Faces]:
+    """The die of each compound. Those that differ only in numbers are solved side by side."""
+    keys = list(map(frozen, recipes))
+    missing = {key: recipe for key, recipe in zip(keys, recipes, strict=True) if key not in memory.dice}
+    for recipe in list(missing.values()):
+        for arguments in recipe.maker.ahead(*recipe.arguments) if getattr(recipe.maker, "ahead", None) else ():
+            if (key := frozen(later := Recipe(recipe.maker, tuple(arguments)))) not in memory.dice:
+                missing.setdefault(key, later)
+    wanted = list(missing.items())
+    games = [recipe.maker.game(recipe.arguments) for _, recipe in wanted]
+    for group in stackable_groups(games, [recipe.maker for _, recipe in wanted]):
+        for low in range(0, len(group), _AT_ONCE):
+            these = group[low : low + _AT_ONCE]
+            dice = _dice([games[index] for index in these], wanted[these[0]][1].maker, memory)
+            memory.dice.update(zip((wanted[index][0] for index in these), dice, strict=True))
+    return [memory.dice[key] for key in keys]
 
-    def __getattr__(self, name: str) -> Array:
-        self.seen.add(name)
-        return getattr(self._state, name)
 
-
-def _measured(name: str, measure: Measure, state: Any) -> Array:
-    return np.asarray(measure.read(state) if measure.read else getattr(state, name))
+def _dice(games: Sequence[Game], maker: Any, memory: Memory) -> list[Faces]:
+    try:
+        ends, cut = Program(games, memory).solved(maker.parts, Budget(COMPOUND_WORK))
+    except TooLarge as error:
+        if len(games) == 1:
+            raise InputError(f"Cannot make {maker.rule.__name__} one die: {error}. Use smaller numbers.") from None
+        return _dice(games[: len(games) // 2], maker, memory) + _dice(games[len(games) // 2 :], maker, memory)
+    weight, point = np.concatenate([end.weight for end in ends]), np.concatenate([end.point for end in ends])  # type: ignore[arg-type]
+    unfinished, *parts = (np.concatenate([end.values[name] for end in ends]) for name in (UNFINISHED, *maker.parts))
+    if not len(ends) or weight[unfinished].sum() > TAIL:
+        raise InputError(f"Cannot make {maker.rule.__name__} one die: it may never end. Give it a turn limit.")
+    if any(part.dtype.kind == "f" for part in parts):
+        raise InputError(f"The parts of {maker.rule.__name__} must be whole numbers. Round them, or count tenths.")
+    return as_dice(point, [part.astype(np.int64) for part in parts], weight, cut)
 
 
 def yes_no_measures(game: Game) -> list[str]:
     """The names of the measures that are a yes or a no, in their declared order."""
-    program, measures = Program(game), game.measures()
+    measures, referee = game.measures(), Referee(game, new_memory())
     if not (isinstance(measures, Mapping) and measures and all(isinstance(m, Measure) for m in measures.values())):
         raise InputError("measures() must return at least one sk.Measure by name, as in {'heat': sk.Measure('Heat')}.")
-    state = State({**program.opening().state, "turns": np.zeros(1, int)})
-    with np.errstate(all="ignore"):
-        return [name for name, measure in measures.items() if _measured(name, measure, state).dtype == bool]
-
-
-def _refuse_runaways(state: State) -> None:
-    for name, array in arrays(state).items():
-        if array.dtype == np.int64 and array.size and max(array.max(), -array.min()) > _LARGEST_VALUE:
-            raise InputError(f"{name!r} grew past {_LARGEST_VALUE:.0e}. Cap it in the rule, or start it at 0.0.")
+    position, played = referee.start(), 0
+    try:
+        values = referee.measured(list(measures), position, played)
+    except Exception:  # some measures have no value before the game is over
+        referee.trial, last_turn = 0, Program(game).length.last_turn
+        while played < last_turn and not referee.is_done(position, played):
+            position, played = referee.turn(position, played, DrawnRoll(referee.memory, 0, 0, played)), played + 1
+        values = referee.measured(list(measures), position, played)
+    return [name for name, value in zip(measures, values, strict=True) if type(value) is bool]

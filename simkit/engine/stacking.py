@@ -1,43 +1,27 @@
-"""Which models can be the rows of one batch."""
+"""Which games can be the rows of one batch."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from operator import itemgetter
 from typing import Any
 
-import numpy as np
-
-from simkit.model import Model
-
-
-def whole_type(largest: int | None) -> type[np.integer]:
-    if largest is None or largest >= 2**31:
-        return np.int64
-    return np.int8 if largest < 2**7 else np.int16 if largest < 2**15 else np.int32
+from simkit.model import Game
+from simkit.plain.copies import frozen
 
 
-def differences(models: Sequence[Model]) -> dict[str, tuple[Any, ...]]:
-    """Each model's value of every parameter on which these models of one class differ."""
-    names = list(models[0]._declared)
-    if len(models) == 1 or not names:
-        return {}
-    columns = zip(*map(itemgetter(*names, "_given"), map(vars, models)), strict=True)
-    return {name: values for name, values in zip(names, columns, strict=False) if values.count(values[0]) < len(values)}
-
-
-def stackable_groups(models: Sequence[Model]) -> list[list[int]]:
-    """The models' indices, in groups whose members differ in plain numbers and nothing else."""
+def stackable_groups(games: Sequence[Game], apart: Sequence[Any] | None = None) -> list[list[int]]:
+    """The games' indices, in groups whose members differ in plain numbers and nothing else, nor in `apart`."""
     by_class: dict[Any, list[int]] = defaultdict(list)
-    for index, model in enumerate(models):
-        by_class[index if model.stackable is False else type(model)].append(index)
+    for index, game in enumerate(games):
+        by_class[type(game), apart and apart[index]].append(index)
     groups: dict[Any, list[int]] = defaultdict(list)
     for kind, indices in by_class.items():
-        members = [models[index] for index in indices]
-        others = [_marks(values) for values in differences(members).values() if {*map(type, values)} != {int}]
-        for index, model, *marks in zip(indices, members, *others, strict=True):
-            groups[kind, model.turn_limit(), model.turn_cap(), whole_type(model.largest()), *marks].append(index)
+        members = [games[index] for index in indices]
+        columns = ([vars(game)[name] for game in members] for name in getattr(members[0], "_declared", ()))
+        others = [_marks(values) for values in columns if len(members) > 1 and len({*map(id, values)}) > 1]
+        for index, game, *marks in zip(indices, members, *others, strict=True):
+            groups[kind, game.turn_limit(), game.turn_cap(), *marks].append(index)
     return list(groups.values())
 
 
 def _marks(values: Sequence[Any]) -> list[Any]:
-    return [type(v) if type(v) in (int, float) else v if type(v) in (str, bool) else id(v) for v in values]
+    return [type(value) if type(value) in (int, float) else frozen(value) for value in values]

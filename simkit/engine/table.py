@@ -21,39 +21,41 @@ class Table:
     def __init__(self, owner: Array, upper: Array, payload: Array, expected_draws: int = 0) -> None:
         last_of_run = np.append((owner[1:] != owner[:-1]) | (payload[1:] != payload[:-1]), True)
         self._owner, self._upper, self._payload = owner[last_of_run], upper[last_of_run], payload[last_of_run]
-        self._lowest = int(payload.min())
+        self._lowest, self.highest = int(payload.min()), int(payload.max())
         self._keys = self._owner + 1j * self._upper  # complex numbers sort by die, then by bound
         self._dice = int(owner[-1]) + 1
-        self._draws, self._guide = expected_draws, (-1, self._payload)
+        self.draws, self._guide = expected_draws, (-1, self._payload)
 
     def _refined(self) -> tuple[int, Array]:
         """The guide, and its cells per die as a power of 2. A straddling cell holds lowest - 1 - its first face."""
-        worthwhile = (_SEARCH_COST * self._draws * len(self._keys)) ** 0.5
+        worthwhile = (_SEARCH_COST * self.draws * len(self._keys)) ** 0.5
         room = min(max(_CACHED_CELLS, _ENOUGH_CELLS_A_DIE * self._dice), _MOST_CELLS)
-        bits = min(16, int(max(1.0, min(worthwhile, room) / self._dice)).bit_length() - 1)
+        bits = min(15, int(max(2.0, min(worthwhile, room) / self._dice)).bit_length() - 1)
         if bits > self._guide[0]:
             bound = self._upper * (1 << bits)
             end = np.ceil(bound)
             ends = end.astype(np.intp) + (self._owner << bits)
             widths = np.diff(ends, prepend=0)
-            extreme = max(len(ends) + 1 - self._lowest, int(self._payload.max()) + 1)
+            extreme = max(len(ends) + 1 - self._lowest, self.highest + 1)
             cells = np.repeat(self._payload.astype(np.min_scalar_type(-extreme)), widths)
             straddling = ((end != bound) & (widths > 0)).nonzero()[0]
             cells[ends[straddling] - 1] = self._lowest - 1 - straddling
             self._guide = bits, cells
         return self._guide
 
-    def draw(self, die: Array | int, trials: Trials, key: Key) -> Array:
+    def draw(self, die: Array | int, trials: Trials, key: Key, use: Array | int) -> Array:
         """The payload that each row draws from its die."""
-        bits = trials.bits(key)
-        self._draws += len(bits)
+        bits = trials.bits(key, use)
+        self.draws += len(bits)
         fineness, cells = self._refined()
-        cell = bits >> (16 - fineness) if fineness < 16 else bits
-        if self._dice > 1:
-            cell = np.left_shift(die, fineness, dtype=np.int32, casting="unsafe") + cell
+        cell = bits >> (32 - fineness)
+        if isinstance(die, np.ndarray):
+            cell += np.left_shift(die, fineness, dtype=np.uint32, casting="unsafe")
+        else:
+            cells = cells[die << fineness :]
         drawn = cells.take(cell, mode="wrap")
         if len(rows := (drawn < self._lowest).nonzero()[0]):
-            uniform = trials.uniforms(key, bits, rows)
+            uniform = trials.uniforms(key, use, bits, rows)
             face = np.subtract(self._lowest - 1, drawn.take(rows), dtype=np.intp)
             face += uniform >= self._upper.take(face)
             if len(further := (uniform >= self._upper.take(face)).nonzero()[0]):

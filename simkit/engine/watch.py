@@ -1,148 +1,178 @@
-"""The narrating driver: plays one trial, with the dice of the batch or with scripted ones, and records it."""
+"""Narration: the plain driver plays one trial, with the dice of the batch or with scripted ones, and records it."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from simkit.dice import Die, Recipe
-from simkit.dice.family import varies
-from simkit.engine.play import Draw
-from simkit.engine.program import Program, Snapshot
+from simkit.dice import Deck, Recipe
+from simkit.engine.dice_tables import as_die
+from simkit.engine.memory import Memory
+from simkit.engine.program import Program
 from simkit.engine.sampling import each_trial
 from simkit.engine.story import Event, Story, Turn
-from simkit.engine.streams import Trials
+from simkit.engine.trial import DrawnRoll, PlainRoll, Referee
 from simkit.errors import InputError, unknown
-from simkit.model import NEVER, Array, Compound, Game, Measure, Model, Roll, State
-from simkit.model.roll import parts_of
-from simkit.model.state import arrays
+from simkit.model import NEVER, Game, Measure, Model
+from simkit.model.compound import outcome
+from simkit.model.state import fields
+from simkit.plain.copies import frozen
 
 _MOST_TRIES = 1 << 24
-_ONE_ROW = np.zeros(1, np.intp)
 
 
-def _first(value: Any) -> Any:
-    return value[..., 0].tolist() if varies(value) else value
+class Watched(PlainRoll):
+    """Records a turn's `events`."""
 
-
-class _Watch(Roll):
     watched = True
-
-    def __init__(self, whole: type[np.integer]) -> None:
-        super().__init__(1, whole)
-        self.events: list[Event] = []
+    events: list[Event]
 
     def note(self, text: str, *values: Any, when: Any = True) -> None:
-        if self.size and np.all(when):
-            self.events.append(Event(text.format(*map(_first, values)) if values else text))
+        if when:
+            self.events.append(Event(text.format(*values) if values else text))
 
-    def results(self, label: str, die: Die | Recipe, kind: type[np.generic]) -> Callable[[str], Array]:
-        if isinstance(die, Recipe) and isinstance(die.maker, Compound):
-            parts, inside = self.compound(label, die, die.maker.build(*map(_first, die.arguments)))
-            self.events.append(Event(f"{label}:", label, parts, inside))
-            if not inside:
-                self.events[-1].text += " " + ", ".join(f"{part} {value}" for part, value in parts.items())
-            return lambda part: np.array([parts[part]]).astype(kind)
-        die = die.maker.make(*map(_first, die.arguments)) if isinstance(die, Recipe) else die
-        assert isinstance(die, Die)
-        value, faces = self.plain(label, die)
-        shown = ("yes" if value else "no") if kind is np.bool_ else str(value)
+    def chosen(self, label: str, options: Sequence[Any], rival: bool) -> Any:
+        choice = super().chosen(label, options, rival)
+        self.note("{}: {} (chosen)", label, choice, when=len(options) > 1)
+        return choice
+
+    def result(self, label: str, die: Any) -> Any:
+        if hasattr(type(die), "rolled"):
+            before = len(self.events)
+            value = self.drawn(label, die)
+            self.events[before:] = [Event(f"{label}: {value}", label, value)]
+            return value
+        if isinstance(die, Recipe):
+            parts, inside = self.compound(label, die, die.maker.game(die.arguments))
+            told = "" if inside else " " + ", ".join(f"{part} {value}" for part, value in parts.items())
+            self.events.append(Event(f"{label}:{told}", label, parts, inside))
+            return outcome(die.maker.parts, list(parts.values()))
+        value, faces = self.plain(label, die := as_die(die))
+        shown = ("yes" if value else "no") if die.yes_no else str(value)
         name, faces = f" ({die.name})" if die.name else "", f"  [{faces}]" if faces not in ("", shown) else ""
-        self.events.append(Event(f"{label}{name}: {shown}{faces}", label, value))
-        return lambda part: np.array([value]).astype(kind)
+        self.events.append(Event(f"{label}{name}: {shown}{faces}", label, int(value)))
+        return value
 
-    @abstractmethod
-    def plain(self, label: str, die: Die) -> tuple[int, str]: ...
+    def drawn(self, label: str, die: Any) -> Any:
+        """A card, or a list of faces."""
+        return die.rolled(self, label)
 
-    @abstractmethod
-    def compound(self, label: str, die: Recipe, game: Game) -> tuple[dict[str, int], list[Event]]: ...
-
-
-class _Drawn(_Watch):
-    """Draws as `play` does, then makes up faces and inner rolls that match, with their true chances."""
-
-    def __init__(self, whole: type[np.integer], seed: int, trial: int, turn: int, phase: str) -> None:
-        super().__init__(whole)
-        self._draw = Draw(Trials(np.array([trial], np.int64), range(trial, trial + 1), True), whole, seed, turn, phase)
-        self._address = (seed, trial, turn, phase)
-
-    def _random(self, label: str) -> Random:
-        return Random(repr((*self._address, label, sum(event.label == label for event in self.events))))
-
-    def plain(self, label: str, die: Die) -> tuple[int, str]:
-        value = int(self._draw.results(label, die, np.int64)("value")[0])
-        return value, die.faces(value, self._random(label))
+    def plain(self, label: str, die: Any) -> tuple[Any, str]:
+        raise NotImplementedError
 
     def compound(self, label: str, die: Recipe, game: Game) -> tuple[dict[str, int], list[Event]]:
-        look_up = self._draw.results(label, die, np.int64)
-        parts = {part: int(look_up(part)[0]) for part in parts_of(die)}
-        program, seed, span = Program(game), self._random(label).getrandbits(63), range(512)
+        raise NotImplementedError
+
+
+class Drawn(Watched, DrawnRoll):
+    """Draws as the batch does, then makes up faces and inner rolls that match, with their true chances."""
+
+    def _random(self, label: str) -> Random:
+        return Random(
+            repr((self.seed, self.trial, self.turn, label, self._uses[label], len(self.events) * bool(self._batch)))
+        )
+
+    def plain(self, label: str, die: Any) -> tuple[Any, str]:
+        value = DrawnRoll.result(self, label, die)
+        return value, die.faces(int(value), self._random(label))
+
+    def compound(self, label: str, die: Recipe, game: Game) -> tuple[dict[str, int], list[Event]]:
+        rolled = DrawnRoll.result(self, label, die)
+        parts = dict(zip(die.maker.parts, rolled if len(die.maker.parts) > 1 else [rolled], strict=True))
+        program = self.memory.programs.get(key := frozen(die)) or self.memory.programs.setdefault(
+            key, Program(game, self.memory)
+        )
+        seed, span = self._random(label).getrandbits(63), range(512)
         while span.start < _MOST_TRIES:
             tried = each_trial(program, seed, span, list(parts))
             matches = np.flatnonzero(np.all([tried[part][0] == value for part, value in parts.items()], axis=0))
             if len(matches):
-                turns, _ = _watched(program, _drawn(program, seed, span[matches[0]]))
-                return parts, _flattened(turns)
+                return parts, Watch(program, _drawn(self.memory, seed, span[matches[0]])).played().events
             span = range(span.stop, span.stop + min(8 * len(span), 1 << 18))
         return parts, []
 
 
-class _Scripted(_Watch):
-    def __init__(self, whole: type[np.integer], script: Mapping[str, Iterator[int]]) -> None:
-        super().__init__(whole)
+class Scripted(Watched):
+    def __init__(self, memory: Memory, script: Mapping[str, Iterator[Any]]) -> None:
+        super().__init__(memory)
         self._script = script
 
-    def plain(self, label: str, die: Die) -> tuple[int, str]:
+    def _next_result(self, label: str) -> Any:
         if label not in self._script:
             raise unknown("roll", label, self._script, "(the rules make it, but the script has no results for it)")
-        value = next(self._script[label], None)
-        if value is None:
+        if (value := next(self._script[label], None)) is None:
             raise InputError(f"The script ran out of results for {label!r}. Add more, or stop sooner with turns=.")
-        if not die.chance(int(value)):
+        return value
+
+    def drawn(self, label: str, die: Any) -> Any:
+        if not isinstance(die, Deck):
+            return die.rolled(self, label)
+        if (card := self._next_result(label)) not in die:
+            raise InputError(f"The script gives {card!r} for {label!r}, and the deck holds no such card by then.")
+        die.left[die.cards.index(card)] -= 1
+        return card
+
+    def plain(self, label: str, die: Any) -> tuple[Any, str]:
+        value = self._next_result(label)
+        if not isinstance(value, int | np.integer) or not die.chance(int(value)):
             raise InputError(f"The script gives {value} for {label!r}, which {die.name or 'that die'} cannot show.")
-        return int(value), ""
+        return bool(value) if die.yes_no else int(value), ""
+
+    def chosen(self, label: str, options: Sequence[Any], rival: bool) -> Any:
+        if label not in self._script or len(options) == 1:
+            return super().chosen(label, options, rival)
+        if (choice := self._next_result(label)) not in options:
+            raise unknown("option", choice, options, f"for {label!r}")
+        self.note("{}: {} (chosen)", label, choice)
+        return options[options.index(choice)]
 
     def compound(self, label: str, die: Recipe, game: Game) -> tuple[dict[str, int], list[Event]]:
-        program = Program(game)
-        turns, end = _watched(program, lambda turn, phase: _Scripted(program.whole, self._script))
-        return {part: int(value[0]) for part, value in program.read(end, parts_of(die)).items()}, _flattened(turns)
+        watch = Watch(Program(game, self.memory), lambda turn: Scripted(self.memory, self._script)).played()
+        return {part: int(value) for part, value in watch.measures(die.maker.parts).items()}, watch.events
 
 
-def _drawn(program: Program, seed: int, trial: int) -> Callable[[int, str], _Watch]:
-    return lambda turn, phase: _Drawn(program.whole, seed, trial, turn, phase)
+def _drawn(memory: Memory, seed: int, trial: int) -> Callable[[int], Watched]:
+    return lambda turn: Drawn(memory, seed, trial, turn)
 
 
-def _flattened(turns: list[Turn]) -> list[Event]:
-    return [event for turn in turns for event in turn.events]
+class Watch:
+    """One game, told turn by turn. `roll_for` gives the dice of each turn."""
 
+    def __init__(self, program: Program, roll_for: Callable[[int], Watched], trial: int | None = None) -> None:
+        self._program, self._roll_for, self._referee = program, roll_for, Referee(program.first, program.memory)
+        self._referee.trial = trial
+        self.turns: list[Turn] = []
+        self.unfinished = False
+        self._record("Start", [], self._referee.start())
 
-def _watched(
-    program: Program, roll_for: Callable[[int, str], _Watch], most: int | None = None
-) -> tuple[list[Turn], Snapshot]:
-    game, state = program.first, program.start(_ONE_ROW)
-    turns: list[Turn] = []
+    @property
+    def events(self) -> list[Event]:
+        return [event for turn in self.turns for event in turn.events]
 
-    def record(title: str, events: list[Event]) -> None:
-        values = {name: array[..., 0].tolist() for name, array in arrays(state).items()}
-        words = game.describe(State({**values, "turns": len(turns)})) if isinstance(game, Model) else ""  # type: ignore[dict-item]
+    def _record(self, title: str, events: list[Event], position: Hashable) -> None:
+        game, played, self._position = self._program.first, len(self.turns), position
+        values = fields(self._referee.state(position, played))
+        words = self._referee.ask(game.describe, position, played) if isinstance(game, Model) else ""
         if words is None:
-            before = turns[-1].state if turns else {}
-            words = ", ".join(f"{name} {value}" for name, value in values.items() if before.get(name) != value)
-        turns.append(Turn(title, events, values, words))
+            before = self.turns[-1].state if self.turns else {}
+            words = ", ".join(
+                f"{name} {value}" for name, value in values.items() if repr(before.get(name, ...)) != repr(value)
+            )
+        self.turns.append(Turn(title, events, values, words))
 
-    record("Start", [])
-    last = program.last_turn if most is None else min(most, program.last_turn)
-    while not (done := program.done(game, state, 1))[0] and len(turns) <= last:
-        events = []
-        for index, name in enumerate(program.phase_names):
-            roll = roll_for(len(turns) - 1, name)
-            state = program.play_phase(game, index, state, roll)
-            events += roll.events
-        record(f"{getattr(game, 'turn_name', 'step').capitalize()} {len(turns)}", events)
-    cut_short = program.open_ended or last < program.last_turn
-    return turns, Snapshot(arrays(state), _ONE_ROW, np.array([len(turns) - 1]), ~done & cut_short)
+    def played(self, most: int | None = None) -> Watch:
+        length, name = self._program.length, getattr(self._program.first, "turn_name", "step").capitalize()
+        last = length.last_turn if most is None else min(most, length.last_turn)
+        while not (done := self._referee.is_done(self._position, played := len(self.turns) - 1)) and played < last:
+            roll = self._roll_for(played)
+            roll.events = []
+            self._record(f"{name} {played + 1}", roll.events, self._referee.turn(self._position, played, roll))
+        self.unfinished = not done and (length.open_ended or last < length.last_turn)
+        return self
+
+    def measures(self, names: Sequence[str]) -> dict[str, Any]:
+        return dict(zip(names, self._referee.measured(names, self._position, len(self.turns) - 1), strict=True))
 
 
 def _in_words(name: str, measure: Measure, value: Any) -> str:
@@ -151,33 +181,32 @@ def _in_words(name: str, measure: Measure, value: Any) -> str:
         return f"{name}: {'yes' if value else 'no'}" + (f" ({said.rstrip('.')})" if said else "")
     if value == np.inf:
         return f"{name}: not reached"
-    return f"{name}: {value}" + (f" ({measure.names[value]})" if 0 <= value < len(measure.names) else "")
+    return f"{name}: {value}" + (f" ({measure.names[int(value)]})" if 0 <= value < len(measure.names) else "")
 
 
-def _story(model: Model, program: Program, title: str, turns: list[Turn], end: Snapshot) -> Story:
+def _story(model: Model, title: str, watch: Watch) -> Story:
     measures = model.measures()
-    values = {name: value[0].item() for name, value in program.read(end, measures).items()}
+    values = watch.measures(list(measures))
     values = {name: np.inf if measures[name].censored and value == NEVER else value for name, value in values.items()}
-    unfinished = bool(end.unfinished[0])
-    ending = [f"Unfinished after {len(turns) - 1:,} {model.turn_name}s" if unfinished else "Result"]
+    ending = [f"Unfinished after {len(watch.turns) - 1:,} {model.turn_name}s" if watch.unfinished else "Result"]
     ending += [f"  {line}" for line in (*model.remarks(), *(_in_words(n, measures[n], v) for n, v in values.items()))]
-    return Story(title, turns, values, ending, unfinished)
+    return Story(title, watch.turns, values, ending, watch.unfinished)
 
 
 def tell(model: Model, seed: int, trial: int) -> Story:
     program = Program(model)
-    return _story(
-        model, program, f"{model!r}, seed {seed}, trial {trial}", *_watched(program, _drawn(program, seed, trial))
-    )
+    watch = Watch(program, _drawn(program.memory, seed, trial), trial)
+    return _story(model, f"{model!r}, seed {seed}, trial {trial}", watch.played())
 
 
-def replay(model: Model, rolls: Mapping[str, Sequence[int]], turns: int | None = None) -> Story:
+def replay(model: Model, rolls: Mapping[str, Sequence[Any]], turns: int | None = None) -> Story:
     """Play one game with given results, listed in order for each label; a compound die's inner rolls are listed.
 
-    It stops after `turns` turns if given. A result that is missing, impossible or left over is an error.
+    It stops after `turns` turns if given. A result that is missing, impossible or left over is an error. A decision's
+    label may list choices; one with no list takes its first option.
     """
     program, script = Program(model), {label: iter(results) for label, results in rolls.items()}
-    played = _watched(program, lambda turn, phase: _Scripted(program.whole, script), turns)
+    watch = Watch(program, lambda turn: Scripted(program.memory, script)).played(turns)
     if unused := [label for label, results in script.items() if next(results, None) is not None]:
         raise InputError(f"The game ended with results left over for {', '.join(map(repr, unused))}. Remove them.")
-    return _story(model, program, f"{model!r}, scripted", *played)
+    return _story(model, f"{model!r}, scripted", watch)

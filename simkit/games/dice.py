@@ -15,7 +15,6 @@ class Dice(Model):
     """One roll of dice written in ordinary notation, such as 4d6dl1."""
 
     turn_name = "roll"
-    stackable = False
 
     text: str = param("2d6", "The dice, such as 4d6dl1, 6d10cs>=7 or (2d6+1)>=8", parse=_checked)
 

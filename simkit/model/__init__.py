@@ -1,11 +1,12 @@
 """How a game is declared: parameters, state, rules and measures."""
 
 from simkit.dice.die import Array
-from simkit.model.base import UNFINISHED, Effort, Game, Model, Phase
+from simkit.model.base import UNFINISHED, Game, Model, Phase
+from simkit.model.batches import batched
 from simkit.model.compound import Compound, compound, series, subgame
 from simkit.model.measure import NEVER, Measure
 from simkit.model.parameters import Parameter, param, ruling
-from simkit.model.roll import Outcome, Roll
+from simkit.model.roll import Roll
 from simkit.model.state import State, Tally
 
 __all__ = [
@@ -13,16 +14,15 @@ __all__ = [
     "UNFINISHED",
     "Array",
     "Compound",
-    "Effort",
     "Game",
     "Measure",
     "Model",
-    "Outcome",
     "Parameter",
     "Phase",
     "Roll",
     "State",
     "Tally",
+    "batched",
     "compound",
     "param",
     "ruling",

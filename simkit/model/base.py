@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import Enum
 from pathlib import PurePath
 from types import FunctionType
-from typing import Any, ClassVar, Literal, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 from simkit.errors import InputError, unknown
 from simkit.model.annotations import annotations_of, is_class_variable
@@ -16,7 +16,6 @@ from simkit.model.roll import Roll
 from simkit.model.state import State
 
 Phase = Callable[[State, Roll], Any]
-Effort = Literal["try", "slow", "never"]
 UNFINISHED = "unfinished"
 SWEEP_COLUMNS = ("measure", "mean", "low", "high", "p10", "p50", "p90", "method", "trials")
 
@@ -29,35 +28,19 @@ class Game(Protocol):
     def done(self, s: State) -> Any: ...
     def turn_limit(self) -> int | None: ...
     def turn_cap(self) -> int: ...
-    def largest(self) -> int | None: ...
     def measures(self) -> Mapping[str, Measure]: ...
-
-
-class _Setting:
-    """Stands in for a parameter that an instance does not hold: see `Model.with_look_up`."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def __get__(self, model: Model | None, owner: type[Model]) -> Any:
-        if model is None:
-            return owner._declared[self._name]
-        vars(model)[self._name] = value = vars(model)["_look_up"](self._name)
-        return value
 
 
 class Model:
     """A game's parameters and rules. Instances are immutable; `replace` makes variants.
 
     Annotated class attributes are the parameters. A game writes `start`, `turn` (or `phases`), `done` or
-    `turn_limit`, and `measures`. Rules work on arrays with a row per trial and treat each row on its own.
+    `turn_limit`, and `measures`. Each is ordinary Python about one trial.
     """
 
     turn_name: ClassVar[str] = "turn"
     positional: ClassVar[tuple[str, ...]] = ()
     """The parameters that may be given without their names. By default all, in order."""
-    stackable: ClassVar[bool | None] = None
-    """Whether the rules stay right when numeric parameters are arrays, a row per trial. None: the engine tests it."""
 
     _declared: ClassVar[dict[str, Parameter]] = {}
     _defaults: ClassVar[dict[str, Any]] = {}
@@ -78,7 +61,7 @@ class Model:
                 cls._declare(name, value)
         cls._defaults = {name: parameter.default for name, parameter in cls._declared.items()}
         for name in cls._declared:
-            setattr(cls, name, _Setting(name))
+            setattr(cls, name, cls._declared[name])
 
     @classmethod
     def _declare(cls, name: str, written: Any) -> None:
@@ -107,7 +90,7 @@ class Model:
     # The rules
 
     def start(self) -> Mapping[str, Any]:
-        """The starting value of each state field: a number, a yes/no, a list of them, or a `Tally`."""
+        """The starting value of each state field: a number, a yes/no, a word, a list or dict of them, a `Deck`."""
         raise InputError(f"{type(self).__name__} needs a start(self) method that returns its starting state.")
 
     def turn(self, s: State, roll: Roll) -> Any:
@@ -115,11 +98,11 @@ class Model:
         raise InputError(f"{type(self).__name__} needs a turn(self, s, roll) method, or phases(self).")
 
     def phases(self) -> Sequence[Phase]:
-        """The steps of a turn. Several short ones solve faster than one long one, as equal states merge between."""
+        """The steps of a turn, for a game that lists them in place of `turn`."""
         return (self.turn,)
 
     def done(self, s: State) -> Any:
-        """Which trials are over. Asked before the first turn and after each."""
+        """Whether the game is over. Asked before the first turn and after each."""
         return False
 
     def turn_limit(self) -> int | None:
@@ -150,14 +133,6 @@ class Model:
     def describe(self, s: State) -> str | None:
         """One narrated trial's position in words; its fields are plain values. None lists the fields that changed."""
         return None
-
-    def largest(self) -> int | None:
-        """A bound on every number that the rules roll, compute or tally. It buys narrow, fast integers."""
-        return None
-
-    def solve_effort(self) -> Effort:
-        """ "slow" keeps `run` from trying an exact answer, and "never" makes `solve` refuse at once."""
-        return "try"
 
     # The parameters
 
@@ -198,17 +173,10 @@ class Model:
         other._settle({**self._given, **values})
         return other
 
-    def with_rows(self, **values: Any) -> Self:
-        """An unchecked copy whose numeric parameters may be arrays, a row per trial."""
+    def unchecked(self, **values: Any) -> Self:
+        """A copy with these values as they are: nothing is checked, and nothing derived from them."""
         other = object.__new__(type(self))
         vars(other).update(self.settings(), _given=self._given, **values)
-        return other
-
-    def with_look_up(self, names: Collection[str], look_up: Callable[[str], Any]) -> Self:
-        """As `with_rows`, but each of `names` is fetched when a rule first reads it."""
-        other = self.with_rows(_look_up=look_up)
-        for name in names:
-            del vars(other)[name]
         return other
 
     @classmethod

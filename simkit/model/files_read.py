@@ -39,7 +39,7 @@ def watch_files(kind: type) -> None:
 def _is_in_rules(innermost: FrameType | None, kind: type) -> bool:
     for frame, _ in traceback.walk_stack(innermost) if innermost else ():
         module, code = str(frame.f_globals.get("__name__")), frame.f_code
-        if module in _UNWATCHED or module.startswith(("importlib", "_frozen_importlib", "zipimport")):
+        if module in (*_UNWATCHED, "linecache") or module.startswith(("importlib", "_frozen_importlib", "zipimport")):
             return False
         is_method = code.co_varnames[:1] == ("self",) and issubclass(type(frame.f_locals.get("self")), kind)
         if is_method or module.startswith("simkit.engine."):

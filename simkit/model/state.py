@@ -1,107 +1,93 @@
-"""The state of many trials at once."""
+"""One trial's state. The engine reads this file as it reads a rule."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from simkit.dice.die import Array
 from simkit.errors import InputError, unknown
+from simkit.plain.rows import Row, flat, kept, listed
+
+_RESERVED = ("add", "only", "put", "turns")
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Marks a starting value as a counter that rules add to and only measures read, which keeps `solve` small."""
+    """A starting value that rules add to with `s.add`. Any field serves as well."""
 
     start: Any = 0
 
 
+class ReadsTurns(BaseException):  # noqa: N818
+    """A rule read `s.turns` where the driver had hoped that the turn makes no difference."""
+
+
 class State:
-    """Named arrays whose last axis is the trial. A field that starts as a list has a leading axis, such as faction.
+    """The fields that `start()` gave, and `turns`: the turns played so far."""
 
-    Assigning to a field copies the value into the field's type and shape.
-    """
+    _kinds: Mapping[str, type | None]
 
-    __slots__ = ("__dict__", "_tallies")
-    _tallies: dict[str, Array | None]  # None: a tally that this run has no use for
-
-    def __init__(self, fields: dict[str, Array], tallies: dict[str, Array | None] | None = None) -> None:
-        self.__dict__.update(fields)
-        object.__setattr__(self, "_tallies", tallies or {})
+    def __init__(self, start: Mapping[str, Any]) -> None:
+        if not isinstance(start, Mapping):
+            raise InputError("start() must return the fields by name, as in {'heat': 0}.")
+        values = {name: value.start if isinstance(value, Tally) else value for name, value in start.items()}
+        values = {name: v.tolist() if isinstance(v, (np.ndarray, np.generic)) else v for name, v in values.items()}
+        object.__setattr__(self, "_kinds", frozendict({name: _kind(value) for name, value in values.items()}))
+        for name, value in values.items():
+            if name in _RESERVED or name.startswith("_"):
+                raise InputError(f"A state field cannot be called {name!r}: simkit uses it. Rename it in start().")
+            object.__setattr__(self, name, None)
+            setattr(self, name, value)
 
     def __getattr__(self, name: str) -> Any:
+        if name == "turns":
+            raise ReadsTurns
         if name.startswith("_"):
             raise AttributeError(name)
-        if name in self._tallies:
+        if name in ("only", "put"):
             raise InputError(
-                f"{name!r} is a Tally: rules add to it with s.add({name}=...), and only measures read it. "
-                "Start it as a plain number if a rule needs its value."
+                f"s.{name} works on all trials at once. Write an `if`, or put @sk.batched above the method."
             )
-        raise unknown("state field", name, [*self.__dict__, *self._tallies], "(fields are declared in start())")
+        raise UnknownField(str(unknown("state field", name, self._kinds, "(fields are declared in start())")))
 
     def __setattr__(self, name: str, value: Any) -> None:
-        current = getattr(self, name)
-        if value is not current:
-            self.__dict__[name] = fresh = np.empty_like(current, order="C")
-            try:
-                np.copyto(fresh, value, casting="same_kind")
-            except TypeError:
-                raise _wrong_kind(name, current, value) from None
+        if name not in self._kinds:
+            raise unknown("state field", name, self._kinds, "(fields are declared in start())")
+        kind, old = self._kinds[name], getattr(self, name)
+        if isinstance(value, (int, float)):
+            if isinstance(old, Row):
+                old[:] = value
+                return
+            value = float(value) if kind is float else value + 0 if kind is int else value
+        elif isinstance(value, (Row, list, np.ndarray)) or (isinstance(value, tuple) and isinstance(old, Row)):
+            if value is old:
+                return
+            row = kept(listed(value), kind, name)
+            if isinstance(value, list):  # whoever holds that list holds this field
+                value[:] = row.items
+                row.items = value
+            value = row
+        object.__setattr__(self, name, value)
 
     def add(self, **amounts: Any) -> None:
-        """Add to tallies."""
         for name, amount in amounts.items():
-            if name not in self._tallies:
-                raise unknown("Tally", name, self._tallies, "(tallies are declared in start())")
-            if (tally := self._tallies[name]) is not None:
-                try:
-                    tally += amount
-                except TypeError:
-                    raise _wrong_kind(name, tally, amount) from None
-
-    def only(self, rows: Array) -> State:
-        """A copy of these rows (indices), for a rule that concerns few trials. See also `Roll.only`."""
-        return transformed(self, lambda array: array.take(rows, axis=-1))
-
-    def put(self, rows: Array, part: State) -> None:
-        """Write back what `only` took."""
-        for whole, piece in zip(arrays(self).values(), arrays(part).values(), strict=True):
-            for line, values in zip(lines(whole), lines(piece), strict=True):
-                line[rows] = values
+            setattr(self, name, getattr(self, name) + amount)
 
 
-def lines(array: Array) -> Iterable[Array]:
-    """Views of the array with only the trial axis. NumPy indexes these twice as fast as the whole."""
-    if array.ndim > 2:
-        return [line for part in array for line in lines(part)]
-    return array if array.ndim == 2 else (array,)
+class UnknownField(InputError, AttributeError):  # noqa: N818
+    pass
 
 
-def _wrong_kind(name: str, current: Array, value: Any) -> InputError:
-    fraction = np.asarray(value).dtype.kind == "f"
-    holds = "yes or no" if current.dtype == bool else "whole numbers"
-    way_out = "Divide with //, or start it at 0.0." if fraction else "Compare it (x > 0), or start it at 0."
-    return InputError(
-        f"{name!r} holds {holds}, but a rule gave it {'a fraction' if fraction else 'a number'}. {way_out}"
-    )
+def _kind(value: Any) -> type | None:
+    """What a field's numbers are kept as: a yes counts 1 among whole numbers, and 1 is 1.0 among fractions."""
+    leaves = [value] if isinstance(value, tuple) else flat(value)
+    if not leaves or not all(isinstance(leaf, (int, float)) and not isinstance(leaf, bool) for leaf in leaves):
+        return None
+    return float if any(isinstance(leaf, float) for leaf in leaves) else int
 
 
-def fields(state: State) -> dict[str, Array]:
-    return state.__dict__
-
-
-def tallies(state: State) -> dict[str, Array | None]:
-    return state._tallies
-
-
-def arrays(state: State) -> dict[str, Array]:
-    """The fields and the tallies that are kept."""
-    return {**state.__dict__, **{name: tally for name, tally in state._tallies.items() if tally is not None}}
-
-
-def transformed(state: State, change: Callable[[Array], Array]) -> State:
-    return State(
-        {name: change(array) for name, array in state.__dict__.items()},
-        {name: None if tally is None else change(tally) for name, tally in state._tallies.items()},
-    )
+def fields(state: State) -> dict[str, Any]:
+    """The fields as lists and plain values."""
+    values = {name: getattr(state, name) for name in state._kinds}
+    return {name: value.tolist() if isinstance(value, Row) else value for name, value in values.items()}

@@ -7,19 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simkit.analysis.common.variants import fault
+from simkit.batch.cost import is_cheap_to_solve, played
 from simkit.batch.options import DEFAULT_TRIALS, Options, RunOptions
 from simkit.batch.tasks import CHEAP_WORK
-from simkit.engine.exact import solve_groups
-from simkit.engine.program import Program
-from simkit.engine.sampling import snapshots
-from simkit.errors import TooLarge
 from simkit.model import Model
 
-_PROBE_TRIALS = range(64)
 _PILOTS, _PILOTS_PER_FAILURE = 8, 3
 _SOLVING_WORK, _ALWAYS_CHEAP = 6e8, 2e6
-_WORK = 1.5e9
-_LEAST_ROW_BYTES = 32
+_WORK = 2e10
+_LEAST_WEIGHT, _HEAVY_WEIGHT = 300, 15_000
 _FEWEST_TRIALS = 500
 _HEAVY_STEPS, _FEWEST_VARIANTS = 1200, 36
 """A variant of a heavy model has a cost for each step of play, however few its trials."""
@@ -29,13 +25,13 @@ _HEAVY_SHARE = 3
 
 @dataclass(frozen=True)
 class Effort:
-    """`steps` are a trial's phases on average, `at_limit` the share of trials that last until the turn limit.
+    """`steps` are a trial's turns on average, `weight` a turn's cost, `at_limit` the share of trials that last until the turn limit.
 
     The `pilots` are the few models that all this is judged from.
     """
 
     steps: float
-    row_bytes: int
+    weight: float
     at_limit: float
     heavy: bool
     pilots: Sequence[Model]
@@ -43,16 +39,13 @@ class Effort:
     @classmethod
     def of(cls, first: Model, *others: Model | None) -> Effort:
         """Judged from the first model and a few of the others, which may cost far more to play."""
-        heavy = is_heavy(first)
+        turns, weight = played(first)
+        heavy = float(np.mean(turns)) * weight > _HEAVY_WEIGHT
         rest = [] if heavy else [other for other in others if other is not None]
         picks = rest[len(rest) // (2 * _PILOTS) :: max(1, math.ceil(len(rest) / _PILOTS))]
         pilots = [first, *(pick for pick in picks if fault(pick) is None)]
-        programs = list(map(Program, pilots))
-        turns = [np.concatenate([end.turns for end in snapshots(p, 0, _PROBE_TRIALS, merge=False)]) for p in programs]
-        program = programs[0]
-        at_limit = 0.0 if program.open_ended else float(np.mean(turns[0] == program.last_turn))
-        steps = max(4.0, float(np.mean(turns)) * len(program.phase_names))
-        return cls(steps, program.row_bytes, at_limit, heavy, pilots)
+        steps = max(4.0, float(np.mean([turns, *(played(pilot)[0] for pilot in pilots[1:])])))
+        return cls(steps, weight, float(np.mean(turns == first.turn_limit())), heavy, pilots)
 
     def options(self, variants: int, given: RunOptions) -> Options:
         """The user's options. What they left open is set so that this many variants take a few seconds."""
@@ -66,15 +59,15 @@ class Effort:
 
     @property
     def is_cheap_to_solve(self) -> bool:
-        return all(pilot.solve_effort() == "try" and _is_solved(pilot, CHEAP_WORK) for pilot in self.pilots)
+        return all(is_cheap_to_solve(pilot) for pilot in self.pilots)
 
     def _too_slow_to_solve(self, variants: int) -> bool:
         """An exact answer that is cheap once may not be so a thousand times, nor may a thousand failed tries."""
         work = max(_ALWAYS_CHEAP, _SOLVING_WORK / max(1, variants))
         if work >= CHEAP_WORK:
             return False
-        tried = [pilot for pilot in self.pilots if pilot.solve_effort() == "try"]
-        return _PILOTS_PER_FAILURE * sum(not _is_solved(pilot, work) for pilot in tried) > len(tried)
+        tried = self.pilots
+        return _PILOTS_PER_FAILURE * sum(not is_cheap_to_solve(pilot, work) for pilot in tried) > len(tried)
 
     @property
     def variants(self) -> int:
@@ -84,17 +77,8 @@ class Effort:
 
     @property
     def _trials_in_all(self) -> float:
-        return _WORK / (self.steps * max(_LEAST_ROW_BYTES, self.row_bytes))
+        return _WORK / (self.steps * max(_LEAST_WEIGHT, self.weight))
 
 
 def is_heavy(model: Model) -> bool:
-    """Whether it says that it is slow to solve, or that its variants cannot share a batch."""
-    return model.solve_effort() != "try" or model.stackable is False
-
-
-def _is_solved(model: Model, work: float) -> bool:
-    try:
-        solve_groups(Program(model), [tuple(model.measures())[:1]], work)
-    except TooLarge:
-        return False
-    return True
+    return Effort.of(model).heavy

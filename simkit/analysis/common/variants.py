@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from simkit.batch.paired import trial_values
-from simkit.engine.purity import check_purity
 from simkit.errors import InputError, unknown
 from simkit.model import Model, Parameter
 
@@ -120,7 +119,6 @@ def legal(model: Model, changes: Mapping[str, Any]) -> Model | None:
 def fault(model: Model) -> str | None:
     """Why a few trials of the model cannot be played, if so. Rules may fail on values that nothing declared illegal."""
     try:
-        check_purity(model)
         list(trial_values([model], list(model.measures()), 0, range(32)))
     except InputError as error:
         return str(error)
