@@ -114,6 +114,10 @@ class Graph:
             self._known[key] = node
         return node
 
+    def test_for(self, node: Node, number: int) -> Any:
+        """The node that asks whether `node` is this number, if there is one."""
+        return self._known.get(("eq", (node, self.node(number)), None, Kind.BOOL))
+
     def arithmetic(self, op: str, left: Any, right: Any) -> Any:
         """`op` is named as in the `operator` module, or is min or max."""
         if type(left) is not Node and type(right) is not Node:

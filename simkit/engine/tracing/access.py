@@ -64,7 +64,7 @@ class Access(Operators):
     def attribute(self, value: Any, name: str) -> Any:
         kind = type(value)
         if kind is Piece and name in value.slots:
-            return self.bound(self.read(value.slots[name]))
+            return self.bound(self.narrowed(self.read(value.slots[name])))
         if kind is Choice:
             return self.on_choice(getattr, self.attribute, value, name)
         if name in NUMBER_METHODS and kind_of(value) is not None:
@@ -73,6 +73,8 @@ class Access(Operators):
             return self.request(getattr, [value, name])
         if kind is Box:
             return Method(getattr(library.METHODS[value.kind], name, None) or getattr(value.kind, name), value)
+        if kind is slice:
+            return getattr(value, name)
         if kind is Parent:
             order = self._class(value.receiver).__mro__
             found = next(vars(base)[name] for base in order[order.index(value.kind) + 1 :] if name in vars(base))

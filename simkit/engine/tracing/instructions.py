@@ -126,7 +126,8 @@ class Instructions(Interpreter):
             )
         slot = frame.variables[argument]
         if name.startswith("LOAD"):
-            stack.append(self.bound(self.read(slot)) if name == "LOAD_FAST_CHECK" else self.read(slot))
+            value = self.read(slot) if name == "LOAD_FAST_AND_CLEAR" else self.narrowed(self.read(slot))
+            stack.append(self.bound(value) if name == "LOAD_FAST_CHECK" else value)
         if name in ("STORE_FAST", "DELETE_FAST", "LOAD_FAST_AND_CLEAR"):
             self.write(slot, stack.pop() if name == "STORE_FAST" else UNBOUND)
 

@@ -3,6 +3,7 @@
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import reduce
 from types import FunctionType, GeneratorType, MethodType
 from typing import Any
@@ -68,10 +69,22 @@ class Operators(Lists, ABC):
         """`action` for each option of the first choice among the values, or else the real `function` on request."""
         place = next(place for place, value in enumerate(values) if type(value) is Choice)
         options = values[place].options
+        if options and guess is Kind.BOOL and is_real((*values[:place], *values[place + 1 :])):
+            if function is operator.is_ or all(map(is_real, options.values())):
+                with suppress(Exception):  # an option that fails is left to its own branch
+                    answers = {k: function(*values[:place], it, *values[place + 1 :]) for k, it in options.items()}
+                    if {*map(type, answers.values())} == {bool} and _are_distinct(options, values):
+                        return self._one_of(values[place].code, answers)
         is_wide = options is None or (len(options) > _MOST_OPTIONS and all(map(is_real, options.values())))
         if is_wide and not any(type(value) in (Box, Piece) for value in values):
             return self.request(function, values, guess=guess)
         return self.cases(values[place], lambda option: action(*values[:place], option, *values[place + 1 :]))
+
+    def _one_of(self, code: Node, answers: dict[int, bool]) -> Any:
+        rarer = 2 * sum(answers.values()) <= len(answers)
+        tests = [self.graph.arithmetic("eq", code, key) for key, answer in answers.items() if answer is rarer]
+        found = reduce(self.graph.any_of, tests, False)
+        return found if rarer else self.graph.negated(found)
 
     def special(self, value: Any, name: str) -> Any:
         """The special method of this name, if it is one that the reader can follow."""
@@ -246,6 +259,12 @@ class Operators(Lists, ABC):
         if value.kind <= Kind.INT:
             return self.graph.arithmetic("add", value, 0)
         return self.graph.emit("trunc" if function is int else function.__name__, [value], Kind.INT)
+
+
+def _are_distinct(options: dict[int, Any], values: Sequence[Any]) -> bool:
+    """Whether no option that differs between trials could be one of the other values."""
+    is_word = all(kind_of(value) is None for value in values)
+    return all(is_real(option) or (is_word and type(option) is not Choice) for option in options.values())
 
 
 def _has_yes_no(node: Node) -> bool:

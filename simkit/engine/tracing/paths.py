@@ -72,6 +72,16 @@ class Paths:
             return not self.path.facts[condition.args[0]] if condition.args[0] in self.path.facts else condition
         return self.path.facts.get(condition, condition)
 
+    def narrowed(self, value: Any) -> Any:
+        """A choice without the options that this path has ruled out."""
+        if type(value) is not Choice or not value.options or not self.path.facts:
+            return value
+        facts = {key: self.path.facts.get(self.graph.test_for(value.code, key)) for key in value.options}
+        left = [key for key, holds in facts.items() if holds] or [key for key, holds in facts.items() if holds is None]
+        if len(left) == 1:
+            return value.options[left[0]]
+        return Choice(value.code, {key: value.options[key] for key in left}) if 0 < len(left) < len(facts) else value
+
     def fork(self, condition: Node) -> tuple[Path, Path]:
         path, opposite = self.path, self.graph.negated(condition)
         tested, holds = (opposite, False) if condition.op == "not" else (condition, True)
