@@ -7,7 +7,7 @@ from typing import Any
 from simkit.dice import pool
 from simkit.errors import InputError
 from simkit.games.territory.pool import MOST_DICE, PoolDice
-from simkit.games.territory.spending import lv_param
+from simkit.games.territory.settings import lv_param
 from simkit.model import Measure, Roll, State, param
 
 SPECIALTY_DICE = 1
@@ -39,10 +39,13 @@ class Ambush(PoolDice):
         return {"margin": 0}
 
     def turn(self, s: State, roll: Roll) -> None:
-        bonus = self.superiority * self.superiority_dice + self.specialty * self.specialty_dice
         ambusher = roll("ambusher", pool(self.ambusher_pool, self.again, self.rote))
-        defender = roll("defender", pool(self.defender_pool + bonus, self.again, self.rote))
+        defender = roll("defender", pool(self.defender_pool + self.home_ground(), self.again, self.rote))
         s.margin = ambusher - defender
+
+    def home_ground(self) -> int:
+        """In their own territory the defender has Superiority, and its specialty where that applies."""
+        return self.superiority * self.superiority_dice + self.specialty * self.specialty_dice
 
     def measures(self) -> Mapping[str, Measure]:
         return {

@@ -1,18 +1,17 @@
 """Claiming a territory that nobody defends: an extended action against its LV."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
-
-import numpy as np
+from typing import Any, ClassVar
 
 from simkit.dice import pool
 from simkit.errors import InputError
 from simkit.games.territory.cadre import Cadre, from_roster, rolled_param, roster_param
-from simkit.games.territory.pool import MOST_DICE, exceptional_param
-from simkit.games.territory.purse import Policy, Purse
-from simkit.games.territory.spending import (
+from simkit.games.territory.plans import Mix, planned_bid
+from simkit.games.territory.pool import MOST_DICE
+from simkit.games.territory.purse import Bid, Bids, Policy, Purse
+from simkit.games.territory.settings import (
     MOST_LV,
-    Spending,
+    ClaimSettings,
     clout_param,
     coins_param,
     lv_param,
@@ -20,44 +19,144 @@ from simkit.games.territory.spending import (
     spread_param,
 )
 from simkit.games.territory.words import amount, stake
-from simkit.model import Measure, Roll, State, Tally, param, ruling
-
-LARGEST_TOTAL = 10_000
-"""Above any LV, plus the Coins, plus the best roll of the largest pool."""
+from simkit.model import Measure, Roll, State, param
 
 
-class ClaimSettings(Spending):
-    """What a Claim shares with a Takeover that nobody defends."""
-
-    attempts: int = param(1, "Attempts at an undefended claim, each from zero with full Clout", 1, 100, usual=(1, 5))
-    exceptional_at: int = exceptional_param()
-    exceptional_days: int | None = param(
-        None,
-        "Days to the next roll of a claim after an exceptional one; none is half, rounded up",
-        0,
-        365,
-        usual=(0, 2),
-        origin="text",
-        unit="days",
-    )
-    failed_roll: Literal["continue", "abandon"] = ruling(
-        "Failure",
-        {
-            "continue": "a claim goes on after a roll with no success",
-            "abandon": "a roll with no success ends the attempt",
-        },
-    )
-    exceptional_halves: Literal["next", "rest", "never"] = ruling(
-        "The pace of a claim",
-        {
-            "next": "an exceptional success halves the next wait",
-            "rest": "an exceptional success halves all later waits, without compounding",
-            "never": "no wait is halved",
-        },
-    )
+def key(side: str, name: str) -> str:
+    """The name of a side's parameter or field: `clout` for a Claim's one Cadre, `attacker_clout` in a Takeover."""
+    return name if side == "Cadre" else f"{side}_{name}"
 
 
-class Claim(ClaimSettings):
+def own(holder: Any, side: str, name: str) -> Any:
+    return getattr(holder, key(side, name))
+
+
+class TerritoryAction(ClaimSettings):
+    """The steps of a claim. A Takeover has them too: it bids and rolls alike, and is a claim if nobody defends."""
+
+    claimant: ClassVar[str]
+
+    lv: int = lv_param(10)
+
+    def turn(self, s: State, roll: Roll) -> None:
+        side = self.claimant
+        self.wait(s, roll)
+        bid = self.choose_bid(s, roll)
+        successes = self.roll_pool(roll, "successes", self.dice(s, roll, side, bid))
+        coins = self.coins_added(successes, bid)
+        self.spend(s, side, bid.dice, coins)
+        self.gather(s, roll, successes + coins)
+        self.hasten(s, roll, successes)
+        if not self.is_claimed(s) and self.attempt_fails(s, successes):
+            self.try_again(s, roll)
+
+    def wait(self, s: State, roll: Roll) -> None:
+        """Two days pass before each roll, or half as many after an exceptional success."""
+        halved = (self.roll_days + 1) // 2 if self.exceptional_days is None else self.exceptional_days
+        s.days += halved if s.hastened else self.roll_days
+
+    def choose_bid(self, s: State, roll: Roll) -> Bid:
+        """The claiming Cadre decides how much of its Clout and Coins to put into this roll."""
+        purse = self.purse(s, self.claimant)
+        least, most = self._as_ruled(Bid(0, 0), purse), Bid(purse.clout, purse.coins)
+        return roll.choose("bid", Bids(self.bid(s, roll, self.claimant), least, most))
+
+    def bid(self, s: State, roll: Roll, side: str) -> Bid:
+        """What a side's plan bids. A mix of plans is drawn from once, in secret."""
+        plan, purse = self.plan(side), self.purse(s, side)
+        if isinstance(plan, Mix):
+            if not own(s, side, "plan"):
+                setattr(s, key(side, "plan"), drawn := roll(f"{side} plan", plan.die))
+                roll.note("the {} follows the plan: {}", side, plan.names[drawn - 1])
+            plan = plan.plans[own(s, side, "plan") - 1]
+        return self._as_ruled(planned_bid(plan, purse), purse)
+
+    def dice(self, s: State, roll: Roll, side: str, bid: Bid) -> int:
+        """A side rolls its base pool, and one more die for each Clout die that it bid."""
+        if bid.dice or bid.coins:
+            roll.note("the {} bids {}", side, bid)
+        return own(self, side, "pool") + bid.dice + self.extra_dice(s, roll, side)
+
+    def extra_dice(self, s: State, roll: Roll, side: str) -> int:
+        """Dice for this roll that cost the side no Clout. The text gives none."""
+        return 0
+
+    def roll_pool(self, roll: Roll, label: str, dice: int) -> int:
+        """Each 8, 9 or 10 is a success, and a 10 rolls again."""
+        return roll(label, pool(dice, self.again, self.rote))
+
+    def coins_added(self, successes: int, bid: Bid) -> int:
+        """Each Coin that was bid adds a success, but only to a roll that has one."""
+        return bid.coins if successes > 0 else 0
+
+    def spend(self, s: State, side: str, dice: int, coins: int) -> None:
+        """The Clout dice that were bid are gone, and so are the Coins that added to the roll."""
+        if self.clout_refresh == "never":
+            setattr(s, key(side, "clout"), own(s, side, "clout") - dice)
+        if self.coin_use == "spent":
+            setattr(s, key(side, "coins"), own(s, side, "coins") - coins)
+
+    def gather(self, s: State, roll: Roll, successes: int) -> None:
+        """The successes of each roll add up toward the LV."""
+        s.successes += successes
+        s.made += 1
+
+    def hasten(self, s: State, roll: Roll, successes: int) -> None:
+        """Five successes on the dice are exceptional, and halve the next wait."""
+        exceptional = successes >= self.exceptional_at and self.exceptional_halves != "never"
+        if exceptional and not self.is_claimed(s):
+            roll.note("exceptional: the wait is halved")
+        s.hastened = exceptional or (self.exceptional_halves == "rest" and s.hastened)
+
+    def is_claimed(self, s: State) -> bool:
+        """The territory is claimed once the successes reach its LV."""
+        return s.successes >= self.lv
+
+    def attempt_fails(self, s: State, successes: int) -> bool:
+        """An attempt has one roll for each die of the base pool, however much Clout is added."""
+        return s.made >= own(self, self.claimant, "pool") or (self.failed_roll == "abandon" and successes == 0)
+
+    def try_again(self, s: State, roll: Roll) -> None:
+        """A further attempt starts from nothing, with a full purse. This rule is ours."""
+        roll.note("the attempt fails")
+        s.attempts_left -= 1
+        if s.attempts_left:
+            s.successes, s.made, s.hastened = 0, 0, False
+            for name in ("clout", "coins"):
+                setattr(s, key(self.claimant, name), own(self, self.claimant, name))
+
+    def done(self, s: State) -> bool:
+        return self.is_claimed(s) or s.attempts_left == 0
+
+    def plan(self, side: str) -> Any:
+        return own(self, side, "spread")
+
+    def purse(self, s: State, side: str) -> Purse:
+        needed, rolls_left = self.lv - s.successes, own(self, side, "pool") - s.made
+        return Purse(own(s, side, "clout"), own(s, side, "coins"), s.made, needed, rolls_left, s.hastened)
+
+    def _as_ruled(self, bid: Bid, purse: Purse) -> Bid:
+        """What is never used up joins every roll."""
+        dice = purse.clout if self.clout_refresh == "each_roll" else bid.dice
+        return Bid(dice, purse.coins if self.coin_use == "every_roll" else bid.coins)
+
+    def _full_purse(self, side: str) -> dict[str, int]:
+        purse = {key(side, name): own(self, side, name) for name in ("clout", "coins")}
+        return {**purse, key(side, "plan"): 0} if isinstance(self.plan(side), Mix) else purse
+
+    def _fresh_claim(self) -> dict[str, Any]:
+        return {"successes": 0, "made": 0, "hastened": False, "attempts_left": self.attempts, "days": 0}
+
+    def turn_cap(self) -> int:
+        return 100 * MOST_DICE
+
+    def describe(self, s: State) -> str:
+        clout, coins = own(s, self.claimant, "clout"), own(s, self.claimant, "coins")
+        left = f"; {stake(clout, coins)} left" if clout or coins else ""
+        return f"day {s.days}: {s.successes} of {amount(self.lv, 'success')}{left}"
+
+
+class Claim(TerritoryAction):
     """A Cadre claims an unheld territory.
 
     It rolls its pool at most as many times as the base pool has dice, two days apart, and has the territory once the
@@ -66,8 +165,8 @@ class Claim(ClaimSettings):
 
     turn_name = "roll"
     positional = ("lv", "pool", "clout", "coins", "spread")
+    claimant = "Cadre"
 
-    lv: int = lv_param(10)
     pool: int = pool_param("The Cadre's", 1, "pool")
     clout: int = clout_param("The Cadre's", "Clout")
     coins: int = coins_param("The Cadre's", "Coins")
@@ -91,57 +190,9 @@ class Claim(ClaimSettings):
             )
 
     def start(self) -> Mapping[str, Any]:
-        return {
-            "successes": np.minimum(self.successes, self.lv),
-            "made": self.rolls_made,
-            "clout": self.clout,
-            "coins": self.coins,
-            "hastened": self.hastened and self.exceptional_halves != "never",
-            "attempts_left": self.attempts,
-            "days": Tally(),
-            **self.undrawn("Cadre", self.spread),
-        }
-
-    def purse(self, s: State) -> Purse:
-        return Purse(s.clout, s.coins, s.made, self.lv - s.successes, self.pool - s.made, s.hastened)
-
-    def turn(self, s: State, roll: Roll) -> None:
-        short_wait = (self.roll_days + 1) // 2 if self.exceptional_days is None else self.exceptional_days
-        s.add(days=self.roll_days + s.hastened.astype(s.made.dtype) * (short_wait - self.roll_days))
-
-        purse = self.purse(s)
-        dice, coins = self.bid("Cadre", self.spread, purse, s, roll)
-        rolled = roll("successes", pool(self.pool + dice, self.again, self.rote))
-        coins = coins * (rolled > 0)
-        s.clout, s.coins = self.left_after(purse, dice, coins)
-        s.successes = np.minimum(s.successes + rolled + coins, self.lv)
-        s.made += 1
-
-        if self.exceptional_halves != "never":
-            exceptional = rolled >= self.exceptional_at
-            roll.note("exceptional: the wait is halved", when=exceptional & (s.successes < self.lv))
-            s.hastened = exceptional | s.hastened if self.exceptional_halves == "rest" else exceptional
-
-        spent = s.made >= self.pool
-        failed = (spent | (rolled == 0) if self.failed_roll == "abandon" else spent) & (s.successes < self.lv)
-        roll.note("the attempt fails", when=failed)
-        s.attempts_left -= failed
-        if (afresh := failed & (s.attempts_left > 0)).any():
-            s.successes, s.made, s.hastened = s.successes * ~afresh, s.made * ~afresh, s.hastened & ~afresh
-            s.clout, s.coins = np.where(afresh, self.clout, s.clout), np.where(afresh, self.coins, s.coins)
-
-    def is_claimed(self, s: State) -> Any:
-        return s.successes >= self.lv
-
-    def done(self, s: State) -> Any:
-        return self.is_claimed(s) | (s.attempts_left == 0)
-
-    def turn_cap(self) -> int:
-        return 100 * MOST_DICE
-
-    def largest(self) -> int:
-        longest = self.attempts * self.pool * max(self.roll_days, self.exceptional_days or 0)
-        return max(LARGEST_TOTAL, longest)
+        hastened = self.hastened and self.exceptional_halves != "never"
+        so_far = {"successes": self.successes, "made": self.rolls_made, "hastened": hastened}
+        return {**self._fresh_claim(), **so_far, **self._full_purse("Cadre")}
 
     def measures(self) -> Mapping[str, Measure]:
         return {
@@ -152,7 +203,3 @@ class Claim(ClaimSettings):
 
     def remarks(self) -> Sequence[str]:
         return [f"LV {self.lv} is already met by the successes so far."] if self.successes >= self.lv else []
-
-    def describe(self, s: State) -> str:
-        left = f"; {stake(s.clout, s.coins)} left" if self.clout or self.coins else ""
-        return f"day {s.days}: {s.successes} of {amount(self.lv, 'success')}{left}"

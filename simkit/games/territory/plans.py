@@ -1,60 +1,40 @@
 """Spending plans that can be written as text. The source leaves spending to the players, so all are ours."""
 
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
-
-import numpy as np
+from functools import cached_property
+from typing import Any
 
 from simkit.dice import Die, weighted
 from simkit.errors import InputError, unknown
 from simkit.games.territory.pool import MOST_DICE
-from simkit.games.territory.purse import Purse, Remembering, policy_bid
-from simkit.model import Array, Parameter
+from simkit.games.territory.purse import Bid, Purse, Remembering, policy_bid
+from simkit.model import Parameter
 
 MOST_MIXED = 100
 _WAYS = "a number of rolls, 'rolls 3-5', 'needed', 'longest', 'last stand', or a mix such as '60% 4 + 40% longest'"
 
 
-def _share(held: Array, rolls: Any) -> Array:
-    """One roll's share of what is left, rounded up. At these sizes float32 is exact, and quicker than integers."""
-    if not held.any():
-        return held
-    return np.ceil(held.astype(np.float32) / np.maximum(np.asarray(rolls, np.float32), 1)).astype(held.dtype)
+def _evenly(purse: Purse, rolls: int) -> Bid:
+    """One roll's share of what is left, rounded up."""
+    rolls = max(rolls, 1)
+    return Bid((purse.clout + rolls - 1) // rolls, (purse.coins + rolls - 1) // rolls)
 
 
-def _evenly(purse: Purse, rolls: Any, when: Any = True) -> tuple[Array, Array]:
-    dice, coins = _share(purse.clout, rolls), _share(purse.coins, rolls)
-    return (dice, coins) if when is True else (dice * when, coins * when)
-
-
-class Plan(ABC):
-    """A policy whose bids are always legal and which never asks who won a round."""
-
-    horizon: ClassVar[int] = MOST_DICE
-    """After this many rolls it no longer counts them."""
-
-    @abstractmethod
-    def __call__(self, purse: Purse) -> tuple[Array, Array]: ...
-
-    @abstractmethod
-    def __str__(self) -> str: ...
+class _Written:
+    """Shown as it is typed."""
 
     def __repr__(self) -> str:
         return repr(str(self))
 
 
 @dataclass(frozen=True, repr=False)
-class Window(Plan):
+class Window(_Written):
     """Holds everything until roll `first`, then spreads it evenly up to roll `last`."""
 
     first: int
     last: int
-
-    def __call__(self, purse: Purse) -> tuple[Array, Array]:
-        return _evenly(purse, self.last - purse.rolls, purse.rolls + 1 >= self.first)
 
     def __str__(self) -> str:
         return f"roll {self.last}" if self.first == self.last else f"rolls {self.first}-{self.last}"
@@ -63,28 +43,25 @@ class Window(Plan):
 BY_SCORE = {
     "needed": lambda purse: _evenly(purse, purse.needed),
     "longest": lambda purse: _evenly(purse, purse.rolls_left),
-    "last stand": lambda purse: _evenly(purse, purse.rolls_left, purse.rival_needs <= 1),
+    "last stand": lambda purse: _evenly(purse, purse.rolls_left) if purse.rival_needs <= 1 else Bid(0, 0),
 }
 
 
 @dataclass(frozen=True, repr=False)
-class ByScore:
-    """Spreads what is left anew before each roll, by the score. Not callable: a function is tried out before a run."""
+class ByScore(_Written):
+    """Spreads what is left anew before each roll, by the score."""
 
     name: str
 
     def __str__(self) -> str:
         return self.name
 
-    def __repr__(self) -> str:
-        return repr(self.name)
-
 
 NEEDED = ByScore("needed")
 
 
 @dataclass(frozen=True, repr=False)
-class Mix:
+class Mix(_Written):
     """One of several plans, drawn in secret before the first roll and kept to the end."""
 
     plans: tuple[Any, ...]
@@ -95,11 +72,12 @@ class Mix:
         """Shows the number of the plan, from 1."""
         return weighted(dict(enumerate(self.shares, 1)), str(self))
 
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(named, self.plans))
+
     def __str__(self) -> str:
         return " + ".join(f"{100 * s:.6g}% {named(plan)}" for plan, s in zip(self.plans, self.shares, strict=True))
-
-    def __repr__(self) -> str:
-        return repr(str(self))
 
 
 def named(plan: Any) -> str:
@@ -109,36 +87,20 @@ def named(plan: Any) -> str:
     return str(Window(1, plan) if isinstance(plan, int) else getattr(plan, "__name__", plan))
 
 
-def planned_bid(plan: Any, purse: Purse, drawn: Any = None) -> tuple[Array, Array]:
-    """The dice and Coins that a number of rolls, a plan or a function bids. A mix needs each trial's `drawn` plan."""
-    if isinstance(plan, Mix):
-        bids = np.array([planned_bid(part, purse) for part in plan.plans])
-        dice, coins = np.take_along_axis(bids, (drawn - 1)[None, None].astype(np.intp), axis=0)[0]
-        return dice, coins
+def planned_bid(plan: Any, purse: Purse) -> Bid:
+    """What a number of rolls, a written plan or a function bids."""
     if isinstance(plan, ByScore):
         return BY_SCORE[plan.name](purse)
-    if isinstance(plan, Plan):
-        return plan(purse)
+    if isinstance(plan, Window):
+        return _evenly(purse, plan.last - purse.rolls) if purse.rolls + 1 >= plan.first else Bid(0, 0)
     return policy_bid(plan, purse) if callable(plan) else _evenly(purse, plan - purse.rolls)
 
 
-def horizon(plan: Any) -> Any:
-    """The rolls after which a plan no longer counts them. None for a function, which may count for ever."""
+def rounds_remembered(plan: Any) -> int:
+    """How far back a plan reads `purse.history`."""
     if isinstance(plan, Mix):
-        parts = [horizon(part) for part in plan.plans]
-        return None if None in parts else max(parts)
-    if isinstance(plan, ByScore):
-        return 0
-    if isinstance(plan, Plan):
-        return plan.last if isinstance(plan, Window) else plan.horizon
-    return None if callable(plan) else plan
-
-
-def memory(plan: Any) -> int:
-    """How many rounds' winners a plan can ask about."""
-    if isinstance(plan, Mix):
-        return max(map(memory, plan.plans))
-    return plan.rounds if isinstance(plan, Remembering) else int(horizon(plan) is None)
+        return max(rounds_remembered(part) for part in plan.plans)
+    return plan.rounds if isinstance(plan, Remembering) else 0
 
 
 def read_plan(name: str, value: Any) -> Any:

@@ -3,20 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-import numpy as np
-
 from simkit.dice import Die, family, pool
 from simkit.dice.chronicles import CHANCE_DIE, DRAMATIC_FAILURE
-from simkit.model import Measure, Parameter, Roll, State, param
-from simkit.model.bundled import BundledGame
+from simkit.model import Measure, Model, Parameter, Roll, State, param
 
 MOST_DICE = 1000
 
 
-class PoolDice(BundledGame):
+class PoolDice(Model):
     """Settings that hold for every pool of a model: both sides', and their Clout dice."""
-
-    stackable = True
 
     again: Literal[10, 9, 8] = param(10, "A die showing this or more rolls again", origin="base")
     rote: bool = param(False, "Each failed die of the original pool is rerolled once", origin="base")
@@ -54,7 +49,7 @@ class Pool(PoolDice):
 
     def turn(self, s: State, roll: Roll) -> None:
         result = roll("pool", _pool_or_chance_die(self.dice, self.again, self.rote))
-        s.successes, s.dramatic = np.maximum(result, 0), result == DRAMATIC_FAILURE
+        s.successes, s.dramatic = max(result, 0), result == DRAMATIC_FAILURE
 
     def measures(self) -> Mapping[str, Measure]:
         return {

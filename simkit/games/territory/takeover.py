@@ -4,21 +4,17 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from simkit.errors import InputError
-from simkit.games.territory.claim import Claim, ClaimSettings
-from simkit.games.territory.contest import contest
-from simkit.games.territory.plans import NEEDED, horizon, memory
+from simkit.games.territory.claim import TerritoryAction, own
+from simkit.games.territory.plans import NEEDED, rounds_remembered
 from simkit.games.territory.pool import MOST_DICE
-from simkit.games.territory.purse import Purse
-from simkit.games.territory.sides import Sides
-from simkit.games.territory.spending import MOST_LV
+from simkit.games.territory.purse import Bid, Purse
+from simkit.games.territory.settings import MOST_LV, Sides
 from simkit.games.territory.words import amount
-from simkit.model import Array, Measure, Roll, State, param
+from simkit.model import Measure, Roll, State, compound, param
 
 
-class Takeover(Sides):
+class Takeover(Sides, TerritoryAction):
     """One Cadre tries to take a territory from another.
 
     Every two days both sides roll, and the higher total earns a victory. The first to LV / 5 victories, rounded up,
@@ -27,6 +23,7 @@ class Takeover(Sides):
     """
 
     turn_name = "round"
+    claimant = "attacker"
 
     attacker_victories: int = param(
         0, "The attacker's victories so far, to start mid-contest", 0, MOST_LV, usual=(0, 3)
@@ -36,38 +33,109 @@ class Takeover(Sides):
         0, "Rounds played so far, to start mid-contest; at least the victories", 0, MOST_DICE, usual=(0, 6)
     )
 
+    def start(self) -> Mapping[str, Any]:
+        score = {
+            "won": self.attacker_victories,
+            "lost": self.banked + self.defender_victories if self.defended else 0,
+            "made": max(self.rolls_made, self.attacker_victories + self.defender_victories),
+            "days": 0,
+            "hastened": False,
+            "history": [0 for _ in range(max(1, self._remembered))],
+        }
+        claim = {} if self.defended else self._fresh_claim()
+        return {**score, **self._full_purse("attacker"), **self._full_purse("defender"), **claim}
+
+    def turn(self, s: State, roll: Roll) -> None:
+        if not self.defended:
+            return super().turn(s, roll)
+        self.wait(s, roll)
+        attack, defence = self.bid(s, roll, "attacker"), self.bid(s, roll, "defender")
+        dice = self.dice(s, roll, "attacker", attack), self.dice(s, roll, "defender", defence)
+        result = roll("contest", self.contest(*dice, attack, defence))
+        self.spend(s, "attacker", attack.dice, result.attacker_coins)
+        self.spend(s, "defender", defence.dice, result.defender_coins)
+        return self.award(s, roll, result.margin)
+
+    @compound("margin", "attacker_coins", "defender_coins")
+    def contest(self, roll: Roll, attacker_dice: int, defender_dice: int, attack: Bid, defence: Bid) -> Any:
+        """Both sides roll and add their Coins. The margin is the attacker's total less the defender's."""
+        attacker = self.roll_pool(roll, "attacker", attacker_dice)
+        defender = self.roll_pool(roll, "defender", defender_dice)
+        attacker_coins, defender_coins = self.coins_added(attacker, attack), self.coins_added(defender, defence)
+        if attacker_coins or defender_coins:
+            roll.note("with Coins, {} against {}", attacker + attacker_coins, defender + defender_coins)
+        return attacker + attacker_coins - defender - defender_coins, attacker_coins, defender_coins
+
+    def award(self, s: State, roll: Roll, margin: int) -> None:
+        """The higher total wins the round, and both sides are told who won. A tie goes to nobody."""
+        if margin > 0 or (margin == 0 and self.ties == "attacker"):
+            roll.note("the attacker wins the round")
+            s.won, winner = s.won + self.victories(margin), 1
+        elif margin < 0 or self.ties == "defender":
+            roll.note("the defender wins the round")
+            s.lost, winner = s.lost + self.victories(-margin), -1
+        else:
+            roll.note("a tie")
+            winner = 0
+        s.made += 1
+        s.history = [winner, *s.history[:-1]]
+
+    def victories(self, margin: int) -> int:
+        """Winning a round earns one victory, whatever the margin."""
+        return 1
+
     @cached_property
-    def victories_needed(self) -> Any:
+    def victories_needed(self) -> int:
+        """A fifth of the LV, rounded up."""
         return -(-self.lv // self.lv_per_victory)
 
     @cached_property
-    def attacker_needs(self) -> Any:
+    def banked(self) -> int:
+        """The defender starts with one victory for each month held."""
+        earned = self.months_held * self.victories_per_month
+        return {"literal": earned, "capped": min(earned, self.victories_needed - 1), "buffer": 0}[self.bank]
+
+    @cached_property
+    def attacker_needs(self) -> int:
+        """As many victories as the defender, and the bank on top where that is a buffer."""
         return self.victories_needed + (self.months_held * self.victories_per_month if self.bank == "buffer" else 0)
 
-    @cached_property
-    def banked(self) -> Any:
-        """The victories that the defender starts with."""
-        earned = self.months_held * self.victories_per_month
-        if self.bank == "capped":
-            return np.minimum(earned, self.victories_needed - 1)
-        return earned if self.bank == "literal" else 0
+    def is_taken(self, s: State) -> bool:
+        """The attacker has the territory once it has the victories that it needs."""
+        return s.won >= self.attacker_needs if self.defended else self.is_claimed(s)
+
+    def is_held(self, s: State) -> bool:
+        """The defender keeps it by getting its victories first."""
+        out_of_rolls = self.roll_limit == "attacker_pool" and s.made >= self.attacker_pool
+        return s.lost >= self.victories_needed or out_of_rolls
+
+    def done(self, s: State) -> bool:
+        return self.is_taken(s) or (self.is_held(s) if self.defended else super().done(s))
+
+    def plan(self, side: str) -> Any:
+        given = super().plan(side)
+        return given if given is not None else NEEDED if self.defended else 1
+
+    @property
+    def plans(self) -> tuple[Any, Any]:
+        return self.plan("attacker"), self.plan("defender")
 
     @cached_property
-    def plans(self) -> tuple[Any, ...]:
-        """How the attacker and the defender spend."""
-        return tuple(NEEDED if plan is None else plan for plan in (self.attacker_spread, self.defender_spread))
+    def _remembered(self) -> int:
+        return max(map(rounds_remembered, self.plans))
 
-    @cached_property
-    def _rounds_remembered(self) -> int:
-        return max(map(memory, self.plans))
-
-    @cached_property
-    def as_claim(self) -> Claim:
-        """The attacker's Claim, which is played when nobody defends."""
-        shared = {name: getattr(self, name) for name in ClaimSettings._declared}
-        own = {"pool": self.attacker_pool, "clout": self.attacker_clout, "coins": self.attacker_coins}
-        spread = 1 if self.attacker_spread is None else self.attacker_spread
-        return Claim().with_rows(**shared, **own, lv=self.lv, spread=spread)
+    def purse(self, s: State, side: str) -> Purse:
+        if not self.defended:
+            return super().purse(s, side)
+        needs = self.attacker_needs - s.won, self.victories_needed - s.lost
+        left = sum(needs) - 1
+        if self.roll_limit == "attacker_pool":
+            left = min(left, self.attacker_pool - s.made)
+        facing = 1 if side == "attacker" else -1
+        (needed, rival_needs), (won, lost), history = needs[::facing], (s.won, s.lost)[::facing], s.history * facing
+        held, depth = (own(s, side, "clout"), own(s, side, "coins")), rounds_remembered(self.plan(side))
+        recalled = history[:depth] if depth else None
+        return Purse(*held, s.made, needed, left, False, won, lost, rival_needs, history[0], recalled)
 
     def check(self) -> None:
         super().check()
@@ -83,97 +151,14 @@ class Takeover(Sides):
                 "Both sides already have the victories to win. Lower attacker_victories or the defender's."
             )
 
-    def start(self) -> Mapping[str, Any]:
-        if not self.defended:
-            return self.as_claim.start()
-        return {
-            "won": self.attacker_victories,
-            "lost": self.banked + self.defender_victories,
-            "made": np.maximum(self.rolls_made, self.attacker_victories + self.defender_victories),
-            "attacker_clout": self.attacker_clout,
-            "attacker_coins": self.attacker_coins,
-            "defender_clout": self.defender_clout,
-            "defender_coins": self.defender_coins,
-            **self.undrawn("attacker", self.attacker_spread),
-            **self.undrawn("defender", self.defender_spread),
-            **({"history": np.zeros(self._rounds_remembered, np.int8)} if self._rounds_remembered else {}),
-        }
-
-    def _purses(self, s: State) -> tuple[Purse, Purse]:
-        """What the attacker and the defender each know."""
-        to_take, to_hold = self.attacker_needs - s.won, self.victories_needed - s.lost
-        left = to_take + to_hold - 1
-        if self.roll_limit == "attacker_pool":
-            left = np.minimum(left, self.attacker_pool - s.made)
-
-        def purse(clout: Array, coins: Array, needed: Array, sign: int, **score: Array) -> Purse:
-            if self._rounds_remembered:
-                score |= {"last": sign * s.history[0], "_history": sign * s.history}
-            return Purse(clout, coins, s.made, needed, left, **score)
-
-        return (
-            purse(s.attacker_clout, s.attacker_coins, to_take, 1, won=s.won, lost=s.lost, rival_needs=to_hold),
-            purse(s.defender_clout, s.defender_coins, to_hold, -1, won=s.lost, lost=s.won, rival_needs=to_take),
-        )
-
-    def turn(self, s: State, roll: Roll) -> None:
-        if not self.defended:
-            self.as_claim.turn(s, roll)
-            return
-        attacker, defender = self._purses(s)
-        attacker_dice, attacker_coins = self.bid("attacker", self.plans[0], attacker, s, roll)
-        defender_dice, defender_coins = self.bid("defender", self.plans[1], defender, s, roll)
-        pools = self.attacker_pool + attacker_dice, attacker_coins, self.defender_pool + defender_dice, defender_coins
-        result = roll("contest", contest(*pools, self.again, self.rote))
-        s.attacker_clout, s.attacker_coins = self.left_after(attacker, attacker_dice, result.attacker_coins)
-        s.defender_clout, s.defender_coins = self.left_after(defender, defender_dice, result.defender_coins)
-
-        wins = result.lead >= 0 if self.ties == "attacker" else result.lead > 0
-        loses = result.lead <= 0 if self.ties == "defender" else result.lead < 0
-        s.won += wins
-        s.lost += loses
-        if roll.watched:
-            roll.note(
-                "the attacker wins the round" if wins[0] else "the defender wins the round" if loses[0] else "a tie"
-            )
-        self._remember_round(s, wins, loses)
-
-    def _remember_round(self, s: State, wins: Array, loses: Array) -> None:
-        """Keep only what a later rule can read, so that rounds which differ in nothing else are one position."""
-        holding = s.attacker_clout + s.attacker_coins + s.defender_clout + s.defender_coins > 0
-        s.made += 1
-        if self._rounds_remembered:
-            s.history = np.vstack([wins.astype(np.int8) - loses, s.history[:-1]]) * holding
-        if self.roll_limit == "none" and not self._replaced_rules():
-            counted = s.made if self._rounds_remembered else np.maximum(*map(horizon, self.plans))
-            s.made = np.minimum(s.made, counted) * holding
-
-    def done(self, s: State) -> Any:
-        if not self.defended:
-            return self.as_claim.done(s)
-        decided = (s.won >= self.attacker_needs) | (s.lost >= self.victories_needed)
-        return decided | (s.made >= self.attacker_pool) if self.roll_limit == "attacker_pool" else decided
-
     def turn_cap(self) -> int:
-        return 30_000 if self.defended else self.as_claim.turn_cap()
-
-    def largest(self) -> int:
-        return self.turn_cap() + 2 * MOST_DICE if self.defended else self.as_claim.largest()
+        return 30_000 if self.defended else super().turn_cap()
 
     def measures(self) -> Mapping[str, Measure]:
-        claim = None if self.defended else self.as_claim.measures()["claimed"]
+        holds = "The defender holds the territory"
         return {
-            "taken": Measure(
-                "The attacker takes the territory",
-                claim.read if claim else lambda s: s.won >= self.attacker_needs,
-                otherwise="The defender holds the territory",
-            ),
-            "days": Measure(
-                "Days until the takeover is settled",
-                None if claim else lambda s: s.turns * self.roll_days,
-                "days",
-                duration=True,
-            ),
+            "taken": Measure("The attacker takes the territory", self.is_taken, otherwise=holds),
+            "days": Measure("Days until the takeover is settled", unit="days", duration=True),
             "rolls": Measure("Rounds played", lambda s: s.turns, "rounds", duration=True),
         }
 
@@ -203,6 +188,6 @@ class Takeover(Sides):
 
     def describe(self, s: State) -> str:
         if not self.defended:
-            return self.as_claim.describe(s)
+            return super().describe(s)
         attacker = f"attacker {s.won} of {amount(self.attacker_needs, 'victory')}"
-        return f"day {s.turns * self.roll_days}: {attacker}, defender {s.lost} of {self.victories_needed}"
+        return f"day {s.days}: {attacker}, defender {s.lost} of {self.victories_needed}"

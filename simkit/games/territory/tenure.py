@@ -2,15 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
-
-import numpy as np
+from typing import Any, ClassVar
 
 from simkit.dice import chance
-from simkit.games.territory.challenge import Challenge, challenge
-from simkit.games.territory.sides import MOST_MONTHS, Sides
+from simkit.games.territory.settings import MOST_MONTHS, Sides
+from simkit.games.territory.takeover import Takeover
 from simkit.games.territory.words import amount
-from simkit.model import Measure, Roll, State, param
+from simkit.model import Measure, Roll, State, param, subgame
+
+_MONTHS_AHEAD = 24
+
+
+def _later(takeover: Takeover, months_held: int, last: int) -> list[tuple[Takeover, int, int]]:
+    return [(takeover, held, last) for held in range(months_held, min(months_held + _MONTHS_AHEAD, last))]
+
+
+@subgame("taken", ahead=_later)
+def _challenge(takeover: Takeover, months_held: int, last: int) -> Takeover:
+    return takeover.unchecked(months_held=months_held)
 
 
 class Tenure(Sides):
@@ -20,42 +29,38 @@ class Tenure(Sides):
     """
 
     turn_name = "month"
-    stackable = False
+    takeover_rules: ClassVar[type[Takeover]] = Takeover
 
     challenge_chance: float = param(0.25, "The chance of a challenger in a month", 0, 1)
     months: int = param(24, "Months to follow the holder", 1, MOST_MONTHS, usual=(1, 60))
-
-    @cached_property
-    def _takeover(self) -> Challenge:
-        return Challenge(**{name: getattr(self, name) for name in Sides._declared})
-
-    @cached_property
-    def _bank_full_at(self) -> int:
-        """The months held past which more months change no challenge, so that those challenges are one die."""
-        if not (self.defended and self.victories_per_month):
-            return 0
-        if self.bank == "buffer":
-            return 2 * MOST_MONTHS
-        return int(-(-self._takeover.victories_needed // self.victories_per_month))
 
     def start(self) -> Mapping[str, Any]:
         return {"held": True, "months_held": self.months_held}
 
     def turn(self, s: State, roll: Roll) -> None:
-        challenged = roll("challenger", chance(self.challenge_chance))
-        last = min(self.months_held + self.months - 1, self._bank_full_at)
-        takeover = challenge(self._takeover, np.minimum(s.months_held, last), last)
-        s.held = roll("takeover", takeover, when=challenged) == 0
-        s.months_held += s.held
+        if self.challenger_comes(s, roll) and self.is_ousted(s, roll):
+            s.held = False
+        else:
+            s.months_held += 1
 
-    def done(self, s: State) -> Any:
-        return ~s.held
+    def challenger_comes(self, s: State, roll: Roll) -> bool:
+        """Each month a challenger comes with a fixed chance."""
+        return roll("challenger", chance(self.challenge_chance))
+
+    def is_ousted(self, s: State, roll: Roll) -> bool:
+        """A Takeover is fought against the months held so far, with fresh Clout on both sides."""
+        return roll("takeover", _challenge(self._takeover, s.months_held, self.months_held + self.months)) == 1
+
+    @cached_property
+    def _takeover(self) -> Takeover:
+        shared = self.takeover_rules._declared
+        return self.takeover_rules(**{name: value for name, value in self.given().items() if name in shared})
+
+    def done(self, s: State) -> bool:
+        return not s.held
 
     def turn_limit(self) -> int:
         return self.months
-
-    def largest(self) -> int:
-        return 2 * MOST_MONTHS
 
     def measures(self) -> Mapping[str, Measure]:
         return {
@@ -64,9 +69,11 @@ class Tenure(Sides):
         }
 
     def remarks(self) -> Sequence[str]:
-        if not (self.defended and self.bank == "literal" and self.victories_per_month):
+        rules = self._takeover
+        if not (rules.defended and rules.bank == "literal" and rules.victories_per_month):
             return []
-        return [f"After {amount(self._bank_full_at, 'month')} held, the bank wins every challenge without a roll."]
+        full = -(-rules.victories_needed // rules.victories_per_month)
+        return [f"After {amount(full, 'month')} held, the bank wins every challenge without a roll."]
 
     def describe(self, s: State) -> str:
         return f"{'held for' if s.held else 'lost after'} {amount(s.months_held, 'month')}"
