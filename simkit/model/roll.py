@@ -29,7 +29,7 @@ class Roll:
 
     def choose(self, label: str, options: Iterable[Any], rival: bool = False) -> Any:
         """A player's decision: the first option, unless best play is asked for. A `rival` plays against the measure."""
-        listed = list(options)
+        listed = options if isinstance(options, Sequence) else list(options)
         if not listed:
             raise InputError(f"roll.choose({label!r}, ...) got no options. Always offer one, such as 'pass'.")
         return self.chosen(label, listed, rival)

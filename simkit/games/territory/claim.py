@@ -1,7 +1,7 @@
 """Claiming a territory that nobody defends: an extended action against its LV."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from simkit.dice import pool
 from simkit.errors import InputError
@@ -36,13 +36,14 @@ class TerritoryAction(ClaimSettings):
 
     claimant: ClassVar[str]
 
-    lv: int = lv_param(10)
+    if TYPE_CHECKING:
+        lv: int
 
     def turn(self, s: State, roll: Roll) -> None:
         side = self.claimant
         self.wait(s, roll)
         bid = self.choose_bid(s, roll)
-        successes = self.roll_pool(roll, "successes", self.dice(s, roll, side, bid))
+        successes = self.roll_pool(roll, "successes", self.dice_pool(s, roll, side, bid))
         coins = self.coins_added(successes, bid)
         self.spend(s, side, bid.dice, coins)
         self.gather(s, roll, successes + coins)
@@ -71,7 +72,7 @@ class TerritoryAction(ClaimSettings):
             plan = plan.plans[own(s, side, "plan") - 1]
         return self._as_ruled(planned_bid(plan, purse), purse)
 
-    def dice(self, s: State, roll: Roll, side: str, bid: Bid) -> int:
+    def dice_pool(self, s: State, roll: Roll, side: str, bid: Bid) -> int:
         """A side rolls its base pool, and one more die for each Clout die that it bid."""
         if bid.dice or bid.coins:
             roll.note("the {} bids {}", side, bid)
@@ -167,6 +168,7 @@ class Claim(TerritoryAction):
     positional = ("lv", "pool", "clout", "coins", "spread")
     claimant = "Cadre"
 
+    lv: int = lv_param(10)
     pool: int = pool_param("The Cadre's", 1, "pool")
     clout: int = clout_param("The Cadre's", "Clout")
     coins: int = coins_param("The Cadre's", "Coins")

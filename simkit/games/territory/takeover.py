@@ -50,7 +50,7 @@ class Takeover(Sides, TerritoryAction):
             return super().turn(s, roll)
         self.wait(s, roll)
         attack, defence = self.bid(s, roll, "attacker"), self.bid(s, roll, "defender")
-        dice = self.dice(s, roll, "attacker", attack), self.dice(s, roll, "defender", defence)
+        dice = self.dice_pool(s, roll, "attacker", attack), self.dice_pool(s, roll, "defender", defence)
         result = roll("contest", self.contest(*dice, attack, defence))
         self.spend(s, "attacker", attack.dice, result.attacker_coins)
         self.spend(s, "defender", defence.dice, result.defender_coins)
