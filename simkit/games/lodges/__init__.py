@@ -1,7 +1,6 @@
 """The monthly turn of a lodge of monster hunters, after Rippertech Lodges (Savage Worlds Deluxe)."""
 
-from simkit.games.lodges.advances import Standing
-from simkit.games.lodges.choices import Books
+from simkit.games.lodges.choices import Books, Standing
 from simkit.games.lodges.hindrances import Hindrance
 from simkit.games.lodges.lodge import Lodge
 from simkit.games.lodges.trait import Trait

@@ -12,9 +12,8 @@ from simkit.model import Parameter
 
 ANY_HINDRANCE = "hindrance"
 """In a build, the first Hindrance that the lodge still has."""
-MOST_MODIFIER = 20
-_MODIFIER = Parameter(-1, "A Hindrance changes its phase's rolls by this much", -MOST_MODIFIER, MOST_MODIFIER)
-_FORM = 'Write it like "Debts: income -1", or as a table with a name, a phase and a modifier.'
+_MODIFIER = Parameter(-1, "A Hindrance changes its phase's rolls by this much", -20, 20)
+FORM = 'Write it like "Debts: income -1", or as a table with a name, a phase and a modifier.'
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,8 +42,8 @@ class Hindrance:
         return repr(str(self))
 
 
-def _hindrance(value: Any) -> Hindrance:
-    if isinstance(value, Hindrance):
+def _hindrance(value: Any) -> Hindrance | str:
+    if isinstance(value, Hindrance) or (isinstance(value, str) and ":" not in value):
         return value
     if isinstance(value, Mapping):
         parts = {one_of(name, ("name", "phase", "modifier"), "key", "in a Hindrance"): v for name, v in value.items()}
@@ -52,19 +51,19 @@ def _hindrance(value: Any) -> Hindrance:
             return Hindrance(**parts)
     elif match := re.fullmatch(r"(.{1,200}):\s*([a-zA-Z]+)\s*([-−–+]\d{1,9})", str(value).strip()):
         return Hindrance(match[1], match[2], int(re.sub("[−–]", "-", match[3])))
-    raise InputError(f"Cannot read the Hindrance {value!r}. {_FORM}")
+    raise InputError(f"Cannot read the Hindrance {value!r}. {FORM}")
 
 
-def hindrance_list(value: Any) -> tuple[Hindrance, ...]:
+def name_of(hindrance: Hindrance | str) -> str:
+    return key(hindrance if isinstance(hindrance, str) else hindrance.name)
+
+
+def hindrance_list(value: Any) -> tuple[Hindrance | str, ...]:
+    """Each is written out, or is only the name of one in `hindrance_rules`."""
     alone = isinstance(value, Mapping) or (isinstance(value, str) and value.count(":") == 1)
     hindrances = tuple(map(_hindrance, [value] if alone else listed(value, "hindrances")))
-    names = [key(hindrance.name) for hindrance in hindrances]
-    for hindrance in hindrances:
-        if names.count(key(hindrance.name)) > 1:
-            raise InputError(f"Two Hindrances are called {hindrance.name!r}. Rename one.")
-    for phase in ATTRIBUTES:
-        if sum(abs(h.modifier) for h in hindrances if h.phase == phase) > MOST_MODIFIER:
-            raise InputError(
-                f"The Hindrances to {phase} add up to more than {MOST_MODIFIER}. Use fewer or milder ones."
-            )
+    names = list(map(name_of, hindrances))
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"Two Hindrances are called {name!r}. Rename one.")
     return hindrances

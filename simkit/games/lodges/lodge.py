@@ -1,39 +1,39 @@
-"""A lodge's campaign: month after month of rolls, results, Ranks and advances."""
+"""The rules of a lodge's month."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any, Literal
+from collections.abc import Mapping
+from functools import reduce
+from operator import add
+from typing import Any
 
-import numpy as np
-
-from simkit.dice import chance
-from simkit.dice.savage import trait
-from simkit.errors import InputError
-from simkit.games.lodges.advances import MOST_XP
-from simkit.games.lodges.choices import STYLES
-from simkit.games.lodges.edges import check_owned
-from simkit.games.lodges.fighting import ROLLS
-from simkit.games.lodges.hindrances import MOST_MODIFIER
-from simkit.games.lodges.month import MOST_TREASURY, SCRATCH, Month, month_of, whole_month
-from simkit.games.lodges.names import DIE_SIZES, LEGENDARY, RANKS, rank_number
-from simkit.games.lodges.outcomes import BANDS, Outcomes, ones, worth_param
-from simkit.games.lodges.results import AMOUNTS, MONTH_COUNTS, RANK_TALLIES, described, lodge_measures
-from simkit.games.lodges.sheet import Sheet
-from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally, param, ruling
-from simkit.model.bundled import PhasedGame
-
-MOST_MONTHS = 12_000
-_MOST_TABULATED_WAYS = 5
-_MOST_FIGHT_WORK, _MONTHS_TO_MEET_MOST = 64, 8
-_AROUND_THE_ROLLS = {"start", "turn", "done", "turn_limit", "measures", "check", "derived"}
-_QUICK_TO_SOLVE, _TOO_LONG_TO_SOLVE = 3, 240
+from simkit.dice import Die, chance, family
+from simkit.dice.deck import Deck
+from simkit.dice.savage import Reading, successes
+from simkit.games.lodges import choices
+from simkit.games.lodges.choices import INCOME_USES, PROJECTS, RESEARCH_USES, REWARDS, asked, dealt, share_out
+from simkit.games.lodges.edges import Held
+from simkit.games.lodges.hindrances import name_of
+from simkit.games.lodges.names import ATTRIBUTES, DIE_SIZES, LEGENDARY, NOTHING, RANKS
+from simkit.games.lodges.results import COUNTS, RANK_TALLIES, described, lodge_measures
+from simkit.games.lodges.settings import LodgeSettings
+from simkit.model import Measure, Roll, State, compound
+from simkit.model.state import fields
 
 
-def _threat_param(words: str, label: str) -> Any:
-    return param(5, words, 0, 1000, usual=(0, 15), origin="text", label=label)
+@family
+def cooperative(dice: tuple[int, ...], modifier: int, reading: Reading, most: int) -> Die:
+    """+1 for each helper's success and raise, up to `most`."""
+    name = " and ".join(f"d{die}" for die in dice) + (f", {modifier:+} from Edges" if modifier else "")
+    each = [successes(die, modifier, reading).map(lambda earned: min(earned, most)) for die in dice]
+    return reduce(add, each).map(lambda total: min(total, most)).named(name)
 
 
-class Lodge(Outcomes, PhasedGame):
+def added_up(roll: Roll, what: str, modifiers: Mapping[str, int]) -> int:
+    for cause, amount in modifiers.items():
+        roll.note("{:+} {} on {}", amount, cause, what, when=amount != 0)
+    return sum(modifiers.values())
+
+
+class Lodge(LodgeSettings):
     """A lodge of monster hunters earns, researches and fights the Cabal, month by month.
 
     Good months lower the Cabal's Threat and earn XP, which buys advances. A Rank needs 20 XP and Threat 0, and brings
@@ -41,245 +41,285 @@ class Lodge(Outcomes, PhasedGame):
     """
 
     turn_name = "month"
-    positional = (
-        *("months", "income", "research", "fighting", "threat", "dod", "dod_step", "threat_reset", "treasury", "xp"),
-        *("rank", "style", "sheet"),
-    )
-
-    months: int = param(60, "Months played", 0, MOST_MONTHS, usual=(12, 120), unit="months")
-    threat: int = _threat_param("The Cabal's Threat Level at the start", "starting Threat")
-    dod: int = param(
-        0, "DOD at the start; by default a step for each Rank held", -20, 100, usual=(0, 8), origin="text", label="DOD"
-    )
-    dod_step: int = param(2, "DOD gained with each Rank", 0, 20, usual=(0, 4), origin="text", label="DOD step")
-    threat_reset: int = _threat_param("Threat after a new Rank", "Threat after a new Rank")
-    treasury: int = param(0, "Income in the treasury at the start", 0, MOST_TREASURY, usual=(0, 5))
-    xp: int = param(0, "XP at the start; by default the least for its Rank", 0, MOST_XP, usual=(0, 19), label="XP")
-    highest_xp: int = param(
-        0, "The highest XP so far, if above today's; advances count it", 0, MOST_XP, usual=(0, 0), label="highest XP"
-    )
-    rank: int = param(0, "Rank at the start: 0 Novice to 4 Legendary", 0, LEGENDARY, parse=rank_number, label="Rank")
-    style: Literal["fighters", "researchers", "hoarders", "balanced"] = param(
-        "fighters", "A preset for reserve, income_to, research_to, reward and build; any of them can still be set"
-    )
-    sheet: Sheet | None = param(
-        None, "A TOML file of parameters, for a lodge in mid-campaign", parse=Sheet.read, is_file=True
-    )
-    home_chance: float = param(1.0, "The chance that the PCs are in the lodge's city for a month", 0, 1)
-    expenses: int = param(0, "Income spent each month on trips and the like", 0, 100, usual=(0, 3), origin="text")
-    wages: int = param(0, "Income that the PCs pay themselves each month", 0, 100, usual=(0, 2), origin="text")
-    dollars_per_income: int = param(200, "What each PC gets for 1 Income", 0, 10**6, usual=(100, 400), origin="text")
-    heart_income: int = param(
-        1, "Income from a treasure; 0 if treasures are relics", 0, 20, usual=(0, 2), origin="text"
-    )
-    holy_water_per_month: int = worth_param("Holy Water made in a Chapel in a month with the PCs at home")
-    doomed_at: int = param(
-        20, "A lodge that ends below Legendary with this much Threat is doomed", 1, 10_000, usual=(10, 30)
-    )
-
-    overrun_at: int | None = ruling(
-        "Whether a lodge can be defeated",
-        {None: "never: the text has no defeat", 10: "it falls at Threat 10", 15: "it falls at Threat 15"},
-        1,
-        10_000,
-    )
-
-    def derived(self) -> Mapping[str, Any]:
-        written = self.sheet.checked(self._declared) if self.sheet else {}
-        now = self.settings() | written | self._given
-        ranks = {"xp": now["rank"] * now["xp_per_rank"], "dod": now["rank"] * now["dod_step"]}
-        settled = self.with_rows(**self.settings() | ranks | written | self._given)
-        return STYLES[now["style"]] | ranks | {"advances": settled._advances_so_far()} | written
-
-    def check(self) -> None:
-        check_owned(self.edges, self.rank)
-        self.check_build()
-        if not self.poor_at <= self.standstill_at <= self.success_at:
-            raise InputError(
-                f"The result bands are out of order: poor_at={self.poor_at}, standstill_at={self.standstill_at}, "
-                f"success_at={self.success_at}. Make each at least the one before."
-            )
-        if self.rank < LEGENDARY and self.rank_of_advance(self.advances) > self.rank:
-            raise InputError(
-                f"A {RANKS[self.rank]} lodge cannot have {self.advances} advances: those wait for a higher Rank. "
-                "Raise rank, or lower advances."
-            )
 
     def start(self) -> Mapping[str, Any]:
-        purse = np.minimum(self.treasury, self._purse_size or MOST_TREASURY)
-        fields = {"rank": self.rank, "xp": self.xp, "threat": self.threat, "dod": self.dod, "purse": purse}
-        fields |= {"advances": np.maximum(self.advances, self._advances_so_far())}
-        fields |= {"advances_due": np.maximum(self.advances, self.advances_for(self._highest_xp_so_far()))}
-        fields |= {} if self._month else SCRATCH | {"home": True}
-        no_months = Tally(np.zeros((), np.min_scalar_type(-self.months - 1)))
-        tallies = dict.fromkeys(MONTH_COUNTS, no_months) | dict.fromkeys(AMOUNTS, Tally())
-        return fields | tallies | {"savings": Tally(self.treasury - purse)}
+        sheet = ("rank", "xp", "threat", "dod", "treasury", *ATTRIBUTES, "advances")
+        hindrances = [name_of(hindrance) for hindrance in self.hindrances]
+        s = State(
+            {name: getattr(self, name) for name in sheet}
+            | {
+                "edges": Held("Edge", self.edge_table, self.edges),
+                "hindrances": Held("Hindrance", self.hindrance_table, hindrances),
+                "bought_this_rank": Held("advance", (*ATTRIBUTES, *self.edge_table), self.bought_this_rank),
+                "advances_earned": max(self.advances, self.advances_earned),
+                "projects": dict.fromkeys(PROJECTS, 0),
+            }
+            | {"pcs_at_home": True, "earned": 0, "research_bonus": 0, "fighting_bonus": 0}
+            | dict.fromkeys(COUNTS, 0)
+        )
+        self.take_advances(s, Roll())
+        return fields(s)
 
-    def _steps(self) -> Sequence[Phase]:
-        return (self.fight,) if self._month else (self.begin, self.earn, self.study, self.fight)
+    def turn(self, s: State, roll: Roll) -> None:
+        s.add(**{tally: s.rank < rank for rank, tally in enumerate(RANK_TALLIES, 1)})
+        self.see_who_is_home(s, roll)
+        self.earn_income(s, roll)
+        self.do_research(s, roll)
+        fights = self.fight_the_cabal(s, roll)
+        self.take_result(s, roll, fights)
+        self.pay_expenses(s, roll)
+        self.gain_rank(s, roll)
+        self.take_advances(s, roll)
 
-    def begin(self, s: State, roll: Roll) -> None:
-        s.home = self._pcs_at_home(s, roll)
+    def see_who_is_home(self, s: State, roll: Roll) -> None:
+        """The PCs are at home or away together. At home they can help, and make Holy Water in a Chapel."""
+        s.pcs_at_home = self.home_chance == 1 or roll("PCs at home", chance(self.home_chance))
+        if s.pcs_at_home and "chapel" in s.edges:
+            s.holy_water += self.holy_water_per_month
 
-    def fight(self, s: State, roll: Roll) -> None:
-        """The Fighting phase and all that follows from it. Where it can, one die stands for all three phases."""
-        result, treasures = self._month_as_one_die(s, roll) if self._month else self.fight_rolls(s, roll)
-        line = self._next_line(s.rank)
-        self._take_treasure(s, treasures, self.apply_result(s, roll, result, line))
-        self._pay(s, roll)
-        self._gain_rank(s, roll, line)
-        self._take_advances(s, roll)
+    def bonus(self, s: State, roll: Roll, phase: str) -> int:
+        """What helping PCs, Edges and Hindrances add to the rolls of the income, research or fighting phase."""
+        helped = 0
+        if (helpers := getattr(self, f"{phase}_helpers")) and s.pcs_at_home:
+            from_edges = self.edge_bonus(s.edges, self.help_kind(phase))
+            helped = roll(
+                f"{phase.capitalize()} help", cooperative(helpers, from_edges, self.reading(True), self.help_cap)
+            )
+        edges = sum(getattr(edge, phase) * s.edges.count(name) for name, edge in self.edge_table.items())
+        hindered = sum(getattr(it, phase) * s.hindrances.count(name) for name, it in self.hindrance_table.items())
+        return added_up(roll, phase.capitalize(), {"PC help": helped, "Edges": edges, "Hindrances": hindered})
 
-    def _month_as_one_die(self, s: State, roll: Roll) -> tuple[Array, Array]:
-        advances, full = s.advances.clip(0, self.ladder[-1].advances), self._least_purse
-        purse = full if s.purse.min() >= full else s.purse.clip(0, full)
-        rolled = roll(ROLLS, whole_month(self._month, advances, s.dod, purse, self._pcs_at_home(s, roll)))
-        if purse is not full:
-            self.bank(s, rolled.purse - purse)
-        return rolled.result, rolled.treasures
+    def help_kind(self, phase: str) -> str:
+        return getattr(self, f"{phase}_help", "plain")
 
-    def _pcs_at_home(self, s: State, roll: Roll) -> Any:
-        home = True if self.home_chance == 1 else roll("PCs at home", chance(self.home_chance))
-        if (chapel := self.advances_until("chapel")) is not None:
-            s.add(chapel_months=ones(s.advances >= chapel if home is True else home & (s.advances >= chapel)))
-        return home
+    def earn_income(self, s: State, roll: Roll) -> None:
+        """Step 1. Roll the Income die: each success and raise is 1 Income, to be spent at once."""
+        s.earned = roll("Income", successes(s.income, self.bonus(s, roll, "income"), self.reading(self.wild_die)))
+        self.spend_income(s, roll, s.earned)
 
-    def _take_treasure(self, s: State, treasures: Array, loot: Array | None) -> None:
-        s.add(treasures=treasures)
-        self.bank(s, treasures * self.heart_income)
-        if loot is not None:
-            self.bank(s, loot * self.reward_income)
+    def spend_income(self, s: State, roll: Roll, points: int) -> None:
+        """Each point goes to the treasury, or buys +1 on this month's Research, or +1 on each of its fights."""
+        if callable(self.income_to):
+            plan = asked(self.income_to, "income_to", INCOME_USES, points, s)
+        else:
+            reserved = min(points, max(0, self.reserve - s.treasury))
+            plan = dealt(points - reserved, self.income_to, {})
+            plan["treasury"] = reserved + plan.get("treasury", 0)
+        banked, funding = share_out(roll, "Income", points, plan, {"treasury": 1, "research": 1}).values()
+        s.treasury += banked
+        s.research_bonus += funding
+        s.fighting_bonus += points - banked - funding
 
-    def _pay(self, s: State, roll: Roll) -> None:
-        """Expenses, then the PCs' wages, as far as the treasury goes."""
-        for name, bill in (("expenses", self.expenses), ("wages", self.wages)):
-            if bill:
-                paid = s.purse.clip(0, bill)
-                roll.note("pays {} of {} Income in {}", paid, bill, name)
-                s.purse -= paid
-                s.add(unpaid=bill - paid, wages_paid=paid * (name == "wages"))
+    def do_research(self, s: State, roll: Roll) -> None:
+        """Step 2. Roll the Research die, with the Income given to it: each success and raise is 1 Research."""
+        modifier = self.bonus(s, roll, "research") + added_up(roll, "Research", {"from Income": s.research_bonus})
+        s.research_bonus = 0
+        self.spend_research(s, roll, roll("Research", successes(s.research, modifier, self.reading(self.wild_die))))
 
-    def _gain_rank(self, s: State, roll: Roll, line: Array) -> None:
-        s.add(**{tally: ones(s.rank < rank) for rank, tally in enumerate(RANK_TALLIES, 1)})
-        promoted = ((s.xp >= line) & (s.threat == 0)).astype(s.rank.dtype)
-        s.rank += promoted
-        s.threat += promoted * self.threat_reset
-        s.dod += promoted * self.dod_step
-        if roll.watched and promoted[0]:
-            roll.note("the lodge is now {}: Threat returns to {}, DOD is {}", RANKS[s.rank[0]], s.threat, s.dod)
+    def spend_research(self, s: State, roll: Roll, points: int) -> None:
+        """A project costs 1 point, or 2 for an uncommon Rippertech. Each point left is +1 on this month's fights."""
+        costs = dict.fromkeys(PROJECTS, self.project_cost) | {"uncommon": self.uncommon_cost}
+        if callable(self.research_to):
+            plan = asked(self.research_to, "research_to", RESEARCH_USES, points, s)
+        else:
+            plan = dealt(points, self.research_to, costs)
+        planned = {"projects": sum(plan.get(project, 0) for project in PROJECTS)}
+        if set_aside := share_out(roll, "Research", points, planned, {"projects": 1})["projects"]:
+            for project, finished in share_out(roll, "Research", set_aside, plan, costs).items():
+                roll.note("finishes {} x {}", finished, PROJECTS[project], when=finished > 0)
+                s.projects[project] += finished
+                points -= finished * costs[project]
+        s.fighting_bonus += points
 
-    def _take_advances(self, s: State, roll: Roll) -> None:
-        """Advances count the highest XP ever reached, so lost XP takes back none, taken or waiting."""
-        s.advances_due = np.maximum(s.advances_due, self.advances_for(s.xp))
-        advances = np.maximum(s.advances, np.minimum(s.advances_due, self._most_advances(s.rank)))
-        for number in range(s.advances[0] + 1, advances[0] + 1) if roll.watched else ():
-            roll.note("advance {} buys {}", number, self.standing(number).bought or "nothing: the build is spent")
-        s.advances = advances
+    def is_broke(self, s: State) -> bool:
+        """A lodge with 0 Income fights at a penalty."""
+        return (s.treasury if self.broke == "treasury" else s.earned) <= 0
 
-    def _most_advances(self, rank: Array) -> Array:
-        """An advance at or past a Rank's line waits until that Rank is gained."""
-        return self.advances_for(self._next_line(rank) - 1)
+    def fight_the_cabal(self, s: State, roll: Roll) -> Any:
+        """Step 3. Five fights, each with the points given to Fighting, less the DOD. Treasure goes to the treasury."""
+        broke = self.broke_penalty if self.is_broke(s) else 0
+        causes = {"from Income and Research": s.fighting_bonus, "DOD": -s.dod, "broke": -broke}
+        modifier = self.bonus(s, roll, "fighting") + added_up(roll, "every fight", causes)
+        s.fighting_bonus = 0
+        fights = roll("rolls", self.five_fights(s.fighting, modifier, s.edges.count("armory") * self.armory_points))
+        s.treasures += fights.treasures
+        s.treasury = max(0, s.treasury + fights.treasures * self.heart_income + fights.income)
+        return fights
 
-    def _highest_xp_so_far(self) -> Array:
-        """A lodge once had the XP for its Rank, whatever it has lost since."""
-        return np.asarray(np.maximum(np.maximum(self.xp, self.highest_xp), self.rank * self.xp_per_rank))
+    @compound("total", "treasures", "income", "xp", "threat")
+    def five_fights(self, roll: Roll, die: int, modifier: int, armory: int) -> tuple[int, ...]:
+        """Each fight draws a card from a fresh deck, whose suit has its effect, and gets its share of the Armory."""
+        counts, effects = self.cards
+        deck, hand, offsets = Deck(counts), [], []
+        if self.armory_use == "after_cards":
+            hand = [roll("card", deck) for _ in range(self.fights)]
+            for card in hand:
+                offsets.append(min(armory, max(0, -effects[card].modifier)))
+                armory -= offsets[-1]
+        total = treasures = income = xp = threat = 0
+        for number in range(self.fights):
+            card = hand[number] if hand else roll("card", deck)
+            suit = effects[card]
+            share = armory // self.fights + (number < armory % self.fights) + (offsets[number] if hand else 0)
+            extra = added_up(roll, "this fight", {"Armory": share, "from the card": suit.modifier})
+            earned = self.fight(roll, die, modifier + extra)
+            total += earned
+            if earned:
+                roll.note("treasure!", when=suit.treasures > 0)
+                treasures, income, xp = treasures + suit.treasures, income + suit.income, xp + suit.xp
+            threat += suit.threat if earned else suit.failure_threat
+        return total, treasures, income, xp, threat
 
-    def _advances_so_far(self) -> Array:
-        return np.minimum(self.advances_for(self._highest_xp_so_far()), self._most_advances(np.asarray(self.rank)))
+    def fight(self, roll: Roll, die: int, modifier: int) -> int:
+        """One fight: the success and raises of a Fighting roll."""
+        return roll("Fighting", successes(die, modifier, self.reading(self.wild_die)))
 
-    def _next_line(self, rank: Array) -> Array:
-        """The XP for the next Rank. A Legendary lodge's is out of reach."""
-        out_of_reach = (rank // LEGENDARY) * np.iinfo(rank.dtype).max
-        return np.maximum((rank + 1) * self.xp_per_rank, out_of_reach)
+    def take_result(self, s: State, roll: Roll, fights: Any) -> None:
+        """Step 4. The month's result changes Threat, then any extra rewards are claimed, then it changes XP."""
+        threat, xp, rewards = self.judge_month(s, roll, fights.total)
+        s.threat = max(0, s.threat + threat + fights.threat)
+        self.gain_xp(s, roll, xp + fights.xp + self.claim_rewards(s, roll, rewards))
 
-    def is_stuck(self, s: State) -> Array:
-        return (s.xp >= self._next_line(s.rank)) & (s.threat > 0)
+    def judge_month(self, s: State, roll: Roll, total: int) -> tuple[int, int, int]:
+        """The change of Threat, the change of XP and the extra rewards that so many successes and raises earn."""
+        rewards = max(0, total - self.success_at) // self.reward_step
+        if total < self.poor_at:
+            month, threat, xp = "a disastrous month", self.disaster_threat, self.disaster_xp
+            s.disasters += 1
+        elif total < self.standstill_at:
+            month, threat, xp = "a poor month", self.poor_threat, self.poor_xp
+            s.poor_months += 1
+        elif total < self.success_at:
+            month, threat, xp = "a standstill", self.standstill_threat, self.standstill_xp
+            s.standstills += 1
+        else:
+            month, threat, xp = "a triumph" if rewards else "a success", self.success_threat, self.success_xp
+            s.add(successes=rewards == 0, triumphs=rewards > 0)
+        roll.note("{} successes and raises in all: {}", total, month)
+        return threat, xp, rewards
 
-    def is_doomed(self, s: State) -> Array:
-        return (s.rank < LEGENDARY) & (s.threat >= self.doomed_at) | self.has_fallen(s)
+    def claim_rewards(self, s: State, roll: Roll, rewards: int) -> int:
+        """Each extra reward is 1 Threat less, 1 Income or 1 XP. Returns the XP."""
+        if callable(self.reward):
+            plan = asked(self.reward, "reward", REWARDS, rewards, s)
+        else:
+            plan = {} if self.reward == "auto" else {self.reward: rewards}
+        to_clear = (s.threat + self.reward_threat - 1) // self.reward_threat
+        plan["threat"] = max(
+            plan.get("threat", 0), min(to_clear, rewards - plan.get("xp", 0) - plan.get("treasury", 0))
+        )
+        cuts, loot = share_out(roll, "rewards", rewards, plan, {"threat": 1, "treasury": 1}).values()
+        roll.note("{} extra rewards, {} of them as XP", rewards, rewards - cuts - loot, when=rewards > 0)
+        s.threat = max(0, s.threat - cuts * self.reward_threat)
+        s.treasury += loot * self.reward_income
+        return (rewards - cuts - loot) * self.reward_xp
 
-    def has_fallen(self, s: State) -> Any:
+    def gain_xp(self, s: State, roll: Roll, xp: int) -> None:
+        """A lodge with the XP for its next Rank earns no more until Threat is 0. Losses still apply, down to 0."""
+        if self.is_stuck(s):
+            roll.note("earns no XP: the next Rank waits for Threat 0", when=xp > 0)
+            s.stuck_months += 1
+            xp = min(xp, 0)
+        s.xp = max(0, s.xp + xp)
+
+    def pay_expenses(self, s: State, roll: Roll) -> None:
+        """Step 5. Expenses and then the PCs' wages are paid, as far as the treasury goes."""
+        self.pay(s, roll, self.expenses, "expenses")
+        s.dollars += self.pay(s, roll, self.wages, "wages") * self.dollars_per_income
+
+    def pay(self, s: State, roll: Roll, bill: int, what: str) -> int:
+        """Pay what the treasury can of a bill, and return that much. The rest counts as unpaid."""
+        if not bill:
+            return 0
+        paid = min(bill, max(0, s.treasury))
+        roll.note("pays {} of {} Income in {}", paid, bill, what)
+        s.treasury -= paid
+        s.unpaid += bill - paid
+        return paid
+
+    def has_xp_for_rank(self, s: State) -> bool:
+        """Each Rank up to Legendary takes 20 XP more."""
+        return s.rank < LEGENDARY and s.xp >= (s.rank + 1) * self.xp_per_rank
+
+    def gain_rank(self, s: State, roll: Roll) -> None:
+        """Step 6. With the XP for it and Threat 0, the lodge gains a Rank: Threat returns to 5 and the DOD rises."""
+        if self.has_xp_for_rank(s) and s.threat <= 0:
+            s.rank += 1
+            s.threat = self.threat_reset
+            s.dod += self.dod_step
+            roll.note("the lodge is now {}: Threat returns to {}, DOD is {}", RANKS[s.rank], s.threat, s.dod)
+
+    def take_advances(self, s: State, roll: Roll) -> None:
+        """Step 7. Advances count the highest XP ever reached, so lost XP takes back none, taken or waiting."""
+        s.advances_earned = max(s.advances_earned, self.advances_for(s.xp))
+        while s.advances < min(s.advances_earned, self.most_advances(s.rank)):
+            if self.rank_of_advance(s.advances + 1) > self.rank_of_advance(s.advances):
+                s.bought_this_rank.clear()
+            choice = self.choose_advance(s, roll)
+            s.advances += 1
+            for name in self.build_order:
+                if name == choice:
+                    self.buy(s, roll, name)
+
+    def choose_advance(self, s: State, roll: Roll) -> str:
+        """The players pick what the next advance buys: by default, the first legal entry of the build."""
+        legal = (name for name in self.build_order if name == NOTHING or self.may_buy(s, name))
+        if not callable(self.build):
+            return roll.choose("advance", legal)
+        options, rank = tuple(name for name in legal if name != NOTHING), self.rank_of_advance(s.advances + 1)
+        hindrances = tuple(hindrance for hindrance in self.hindrances if name_of(hindrance) in s.hindrances)
+        now = choices.Standing(s.advances, s.income, s.research, s.fighting, s.edges, hindrances, rank, options)
+        wanted = choices.asked_to_buy(self.build, now)
+        return roll.choose("advance", [wanted, *(name for name in (*options, NOTHING) if name != wanted)])
+
+    def may_buy(self, s: State, name: str) -> bool:
+        """An attribute once per Rank (at Legendary, every other advance), up to d12. A starred Edge once per Rank."""
+        rank = self.rank_of_advance(s.advances + 1)
+        if name in ATTRIBUTES:
+            if rank == LEGENDARY:
+                return getattr(s, name) < DIE_SIZES[-1] and (s.advances - self.most_advances(LEGENDARY - 1)) % 2 == 0
+            return getattr(s, name) < DIE_SIZES[-1] and not any(it in s.bought_this_rank for it in ATTRIBUTES)
+        if name in self.hindrance_table:
+            entry, is_open = self.hindrance_table[name], name in s.hindrances
+        elif (entry := self.edge_table[name]).starred:
+            is_open = s.edges.count(name) <= rank and name not in s.bought_this_rank
+        else:
+            is_open = name not in s.edges
+        return is_open and rank >= entry.rank and all(needed in s.edges for needed in entry.needs)
+
+    def buy(self, s: State, roll: Roll, name: str) -> None:
+        """An advance raises an attribute by a die size, gains an Edge, or loses a Hindrance."""
+        if name in ATTRIBUTES:
+            setattr(s, name, getattr(s, name) + 2)
+            s.bought_this_rank.append(name)
+            roll.note("advance {} buys {} d{}", s.advances, name.capitalize(), getattr(s, name))
+        elif name in self.edge_table:
+            s.edges.append(name)
+            s.bought_this_rank.append(name)
+            roll.note("advance {} buys {}", s.advances, self.edge_table[name].title)
+        elif name in self.hindrance_table:
+            s.hindrances.remove(name)
+            roll.note("advance {} buys freedom from {}", s.advances, self.hindrance_table[name].title)
+        else:
+            roll.note("advance {} buys nothing", s.advances)
+
+    def is_stuck(self, s: State) -> bool:
+        return self.has_xp_for_rank(s) and s.threat > 0
+
+    def is_doomed(self, s: State) -> bool:
+        return (s.rank < LEGENDARY and s.threat >= self.doomed_at) or self.has_fallen(s)
+
+    def has_fallen(self, s: State) -> bool:
         return self.overrun_at is not None and s.threat >= self.overrun_at
 
-    def advances_until(self, edge: str) -> int | None:
-        """The advances in all with which the lodge has this Edge, if its build ever gets it."""
-        return next((standing.advances for standing in self.ladder if edge in standing.edges), None)
-
-    def bank(self, s: State, amount: Any) -> None:
-        """The treasury is the `purse`, which rules read, and the `savings` beyond it, which `solve` need not follow."""
-        if not self._purse_size:
-            s.purse += amount
-        elif s.purse.min() < self._purse_size:
-            total = s.purse + amount
-            s.purse = total.clip(0, self._purse_size)
-            s.add(savings=total - s.purse)
-        else:
-            s.add(savings=amount)
-
-    @property
-    def _least_purse(self) -> int:
-        """Above this much, more Income changes no roll."""
-        return max(self.reserve, 1)
-
-    @cached_property
-    def _purse_size(self) -> int | None:
-        all_is_read = self.expenses or self.wages or any(map(callable, (self.income_to, self.research_to, self.reward)))
-        return None if all_is_read or self._replaced_rules() - {"measures"} else self._least_purse
-
-    @cached_property
-    def _month(self) -> Month | None:
-        """The month as one die, unless savings, projects or help would make such dice too costly."""
-        uses = (self.income_to,) if isinstance(self.income_to, str) else self.income_to
-        all_to_fight = self.research_to == "fighting" and not callable(uses) and "treasury" not in uses
-        as_written = self._replaced_rules() <= _AROUND_THE_ROLLS
-        ways = self._least_purse * (1 + self.help_cap if self.fighting_helpers else 1)
-        small = ways <= _MOST_TABULATED_WAYS and not self._fights_one_by_one()
-        return month_of(self) if all_to_fight and as_written and small else None
-
-    def _fights_one_by_one(self) -> bool:
-        """Whether it costs too much to work out beforehand each kind of month that the campaign will meet."""
-        return min(self.months, _MONTHS_TO_MEET_MOST) * self._fight_rules().work() > _MOST_FIGHT_WORK
-
-    def done(self, s: State) -> Any:
+    def done(self, s: State) -> bool:
         return self.has_fallen(s)
 
     def turn_limit(self) -> int:
         return self.months
 
-    def largest(self) -> int:
-        best_roll = int(trait(DIE_SIZES[-1], DIE_SIZES[-1]).values[-1]) + self.help_cap + MOST_MODIFIER
-        income = best_roll // self.raise_step + 1
-        research = (best_roll + income) // self.raise_step + 1
-        modifier = income + research + len(RANKS) * self.armory_points + self.joker_bonus - min(self.dod, 0)
-        total = self.fights * ((best_roll + modifier) // self.raise_step + 1)
-        rewards = total // self.reward_step * max(self.reward_threat, self.reward_xp, self.reward_income)
-        bands = max(abs(getattr(self, f"{band}_{what}")) for band in BANDS for what in ("threat", "xp"))
-        monthly = max(rewards + bands, rewards + income + self.fights * self.heart_income, research)
-        threats = (self.threat, self.threat_reset, self.doomed_at, self.overrun_at or 0)
-        fixed = (self.xp, self.highest_xp, self.treasury, self.reserve, *threats)
-        room = best_roll + modifier + total + len(RANKS) * self.xp_per_rank + self.ladder[-1].advances + 1000
-        return max(fixed) + self.months * max(monthly, self.expenses + self.wages) + room
-
-    def solve_effort(self) -> Effort:
-        if self.months >= _TOO_LONG_TO_SOLVE or self._fights_one_by_one():
-            return "never"
-        return "try" if self.months <= _QUICK_TO_SOLVE else "slow"
-
     def measures(self) -> Mapping[str, Measure]:
-        return lodge_measures(self)
-
-    def remarks(self) -> Sequence[str]:
-        remarks = []
-        if self.advances and (self.income, self.research, self.fighting, self.edges) == (6, 6, 6, ()):
-            remarks.append(
-                f"The {self.advances} advances so far count as spent, though the dice and Edges are a new lodge's. "
-                "Set advances=0 to have the build spend them."
-            )
-        if self.rank < LEGENDARY and self.xp >= self.xp_per_rank * (self.rank + 1) + self.xp_per_advance:
-            remarks.append(f"The lodge starts {RANKS[self.rank]} with {self.xp} XP. Set rank if it has gained more.")
-        if self.overrun_at is not None and self.threat >= self.overrun_at:
-            remarks.append(f"At Threat {self.threat} the lodge is overrun before it rolls.")
-        return remarks
+        return lodge_measures(self.is_doomed, self.is_stuck, self.has_fallen)
 
     def describe(self, s: State) -> str:
-        return described(self, s)
+        return described(s, self.edge_table | self.hindrance_table)

@@ -11,6 +11,8 @@ RANKS = ("Novice", "Seasoned", "Veteran", "Heroic", "Legendary")
 LEGENDARY = len(RANKS) - 1
 ATTRIBUTES = ("income", "research", "fighting")
 DIE_SIZES = (4, 6, 8, 10, 12)
+NOTHING = "nothing"
+"""What an advance buys when the build has no legal entry left."""
 MOST_ENTRIES = 100
 
 

@@ -1,12 +1,12 @@
 """One Trait roll, and the dice settings that a lodge shares with it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from simkit.dice.savage import Reading, count_successes, trait
-from simkit.games.lodges.edges import EdgeBonuses, Kind, check_owned
+from simkit.dice.savage import Reading, trait
+from simkit.games.lodges.edges import EDGES, Kind, check_owned, name_list
 from simkit.games.lodges.names import LEGENDARY, die_size
-from simkit.model import Measure, Parameter, Roll, State, param, ruling
+from simkit.model import Measure, Model, Parameter, Roll, State, param, ruling
 from simkit.model.parameters import Origin
 
 DieSize = Literal[4, 6, 8, 10, 12]
@@ -16,9 +16,26 @@ def die_param(name: str, words: str, origin: Origin, label: str) -> Any:
     return param(6, words, origin=origin, label=label, parse=lambda value: die_size(value, name))
 
 
-class TraitDice(EdgeBonuses):
+def _bonus(default: int, words: str) -> Any:
+    return param(default, words, 0, 20, usual=(0, default + 2), origin="text")
+
+
+class TraitDice(Model):
     """Settings that hold for every Trait roll of a model."""
 
+    edges: tuple[str, ...] = param(
+        (),
+        "The lodge's Edges; a starred one is listed once for each time taken",
+        origin="text",
+        parse=lambda names: name_list(names, "edges"),
+    )
+    alchemists_lab_bonus: int = _bonus(2, "Each Alchemist's Lab adds this to arcane research")
+    church_bonus: int = _bonus(2, "Each Church adds this to Spirit rolls")
+    fame_bonus: int = _bonus(2, "Fame adds this to Charisma among Rippers")
+    library_bonus: int = _bonus(2, "Each Library adds this to research of any kind")
+    specialized_library_bonus: int = _bonus(4, "A Specialized Library adds this to Knowledge rolls in its field")
+    medical_center_bonus: int = _bonus(2, "A Medical Center adds this to Healing and to natural healing")
+    reliquary_bonus: int = _bonus(2, "A Reliquary adds this to research on holy items")
     wild_die: bool = ruling(
         "Whether the roll has a Wild Die; a helping PC always has one",
         {True: "an acing d6 is rolled too, and the higher total counts", False: "the Trait die is rolled alone"},
@@ -30,6 +47,11 @@ class TraitDice(EdgeBonuses):
     wild_die_size: DieSize = die_param("wild_die_size", "Sides of the Wild Die", "base", "Wild Die")
     target_number: int = param(4, "The total that a roll needs to succeed", 1, 20, usual=(3, 6), origin="text")
     raise_step: int = param(4, "Each this many points over the target is a raise", 3, 20, usual=(3, 6), origin="base")
+
+    def edge_bonus(self, edges: Sequence[str], kind: str) -> int:
+        """What the lodge's Edges add to a person's roll of this kind."""
+        helping = [name for name, edge in EDGES.items() if kind in edge.helps]
+        return sum(edges.count(name) * getattr(self, f"{name}_bonus") for name in helping)
 
     def reading(self, wild_die: bool) -> Reading:
         return Reading(self.wild_die_size * wild_die, self.target_number, self.raise_step, self.double_ones == "fail")
@@ -53,17 +75,19 @@ class Trait(TraitDice):
     kind: Kind = param("plain", "What the roll is for, which decides the Edges that help it", origin="text")
 
     def check(self) -> None:
-        check_owned(self.edges, LEGENDARY)
+        check_owned(EDGES, self.edges, LEGENDARY)
 
     def start(self) -> Mapping[str, Any]:
         return {"total": 0, "successes": 0}
 
     def turn(self, s: State, roll: Roll) -> None:
         reading, bonus = self.reading(self.wild_die), self.edge_bonus(self.edges, self.kind)
-        roll.note("Edges add {}", bonus, when=bonus > 0)
+        if bonus:
+            roll.note("Edges add {}", bonus)
         rolled = roll("trait", trait(self.die, reading.wild_die))
         s.total = rolled + self.modifier + bonus
-        s.successes = count_successes(rolled, self.modifier + bonus, reading)
+        if s.total >= reading.target and not (rolled == 1 and reading.wild_die and reading.double_ones_fail):
+            s.successes = 1 + (s.total - reading.target) // reading.raise_step
 
     def measures(self) -> Mapping[str, Measure]:
         return {
