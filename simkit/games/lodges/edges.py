@@ -74,7 +74,8 @@ class Held:
     """The Edges or the Hindrances that a lodge has now. It works as a list of names does, and refuses unknown ones."""
 
     def __init__(self, kind: str, known: Iterable[str], held: Sequence[str]) -> None:
-        self.kind, self.counts = kind, {name: held.count(name) for name in known}
+        self.kind, self.known = kind, tuple(known)
+        self.counts = {name: held.count(name) for name in self.known}
 
     def __contains__(self, name: str) -> bool:
         return self.count(name) > 0
@@ -99,10 +100,11 @@ class Held:
         self.counts[self._known(name)] = max(0, self.count(name) - 1)
 
     def clear(self) -> None:
-        self.counts = dict.fromkeys(self.counts, 0)
+        for name in self.known:
+            self.counts[name] = 0
 
     def _known(self, name: str) -> str:
-        return name if name in self.counts else one_of(spelt(name), tuple(self.counts), self.kind)
+        return name if name in self.known else one_of(spelt(name), self.known, self.kind)
 
 
 def check_prerequisites(

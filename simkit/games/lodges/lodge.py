@@ -45,12 +45,13 @@ class Lodge(LodgeSettings):
     def start(self) -> Mapping[str, Any]:
         sheet = ("rank", "xp", "threat", "dod", "treasury", *ATTRIBUTES, "advances")
         hindrances = [name_of(hindrance) for hindrance in self.hindrances]
+        starred = [name for name, edge in self.edge_table.items() if edge.starred]
         s = State(
             {name: getattr(self, name) for name in sheet}
             | {
                 "edges": Held("Edge", self.edge_table, self.edges),
                 "hindrances": Held("Hindrance", self.hindrance_table, hindrances),
-                "bought_this_rank": Held("advance", (*ATTRIBUTES, *self.edge_table), self.bought_this_rank),
+                "bought_this_rank": Held("advance", (*ATTRIBUTES, *starred), self.bought_this_rank),
                 "advances_earned": max(self.advances, self.advances_earned),
                 "projects": dict.fromkeys(PROJECTS, 0),
             }
@@ -295,7 +296,8 @@ class Lodge(LodgeSettings):
             roll.note("advance {} buys {} d{}", s.advances, name.capitalize(), getattr(s, name))
         elif name in self.edge_table:
             s.edges.append(name)
-            s.bought_this_rank.append(name)
+            if self.edge_table[name].starred:
+                s.bought_this_rank.append(name)
             roll.note("advance {} buys {}", s.advances, self.edge_table[name].title)
         elif name in self.hindrance_table:
             s.hindrances.remove(name)
