@@ -5,8 +5,8 @@ from contextlib import suppress
 import numpy as np
 
 from simkit.batch.tasks import CHEAP_WORK
-from simkit.engine.cases import Escaped
 from simkit.engine.exact import solve_groups
+from simkit.engine.kernels import Escaped
 from simkit.engine.program import Program
 from simkit.engine.sampling import Sampler
 from simkit.errors import TooLarge

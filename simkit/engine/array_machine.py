@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from simkit.engine import kernels
-from simkit.engine.cases import Escaped
 from simkit.engine.graph import Guard, Kind, Node, field_and_gain
-from simkit.engine.kernels import Column, constant, measured, spread, taken, truth
+from simkit.engine.kernels import Column, Escaped, constant, measured, spread, taken, truth
 from simkit.engine.memory import Memory
 from simkit.engine.outcomes import Budget, Outcomes, outcomes
 from simkit.engine.plan import GUARDED, Branch, arguments, is_root, planned
+from simkit.engine.plateaus import Ceilings
 from simkit.engine.running import Rows, Values, results
 from simkit.engine.throwing import dice_of
 from simkit.engine.tracing.games import TURNS, Traced, TracedGame
@@ -61,10 +61,14 @@ class Dependence:
 
     def __init__(self, game: TracedGame, exact: bool) -> None:
         self.game, self.exact, self.turn = game, exact, Needs(game.turn, exact)
-        self.always = self.turn.always | Needs(game.done, exact).of_all(game.done)
+        self.ending, self.ceilings = Needs(game.done, exact).of_all(game.done), Ceilings()
+        self.always = self.turn.always | self.ending
+
+    def read_by(self, names: Iterable[str]) -> Sources:
+        return _union(Needs(traced, self.exact).of_all(traced) for traced in map(self.game.measure, names))
 
     def sources(self, names: Iterable[str]) -> Sources:
-        read = _union(Needs(traced, self.exact).of_all(traced) for traced in map(self.game.measure, names))
+        read = self.read_by(names)
         found = {*self.always, *(source for source in read if source[0] == "field" and source[1] != TURNS)}
         waiting, outputs = list(found), self.game.turn.outputs
         while waiting and outputs:
@@ -87,7 +91,12 @@ class ArrayMachine:
         )
         gains = _gains(outputs, dependence) if exact else {}
         self.carried = [self.sources.index(("field", number)) for number in gains]
-        self._turn = _plan(self._game.turn, exact, list((outputs | gains).values()))
+        turn = self._game.turn
+        if exact and turn.outputs:
+            asked = dependence.read_by(names) | dependence.ending
+            free = [number for number in self._fields if ("field", number) not in asked and number not in gains]
+            turn = dependence.ceilings.applied(turn, self._fields, free)
+        self._turn = _plan(turn, exact, turn.outputs and [gains.get(n, turn.outputs[n]) for n in self._fields])
         self._done = _plan(self._game.done, exact)
         self._variables = [measured(values) for values in self._game.variables]
         points, start = len(self._game.variables[0]), self._game.start

@@ -7,19 +7,12 @@ from typing import Any
 import numpy as np
 
 from simkit.engine.grouping import distinct_rows
-from simkit.engine.kernels import Column, measured
+from simkit.engine.kernels import Column, Escaped, measured
 from simkit.model import Array
 
 _LARGEST_INDEX, _ROOMY_INDEX, _MOST_INDEXES = 1 << 21, 1 << 14, 256
 FAILED = -2
 _UNSEEN = -1
-
-
-class Escaped(Exception):  # noqa: N818
-    """These `rows` must be played as plain Python; None means all. `cause` is the `Escape`, if there is one."""
-
-    def __init__(self, rows: Array | None, cause: Any = None) -> None:
-        self.rows, self.cause = rows, cause
 
 
 class Cases:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simkit.engine.grouping import added_up, ranges
-from simkit.engine.kernels import Column, constant, measured, spread
+from simkit.engine.kernels import Column, constant, measured, spread, width
 from simkit.engine.outcomes import NEGLIGIBLE, Budget, Overflow
 from simkit.engine.pace import share_done
 from simkit.engine.positions import Positions
@@ -142,6 +142,8 @@ class Chain:
             self.budget.spend(4 * size)
             target = self._number(ways.columns, size)
             gains = [spread(ways.columns[place], size) for place in self.machine.carried]
+            for gain in gains:
+                width(0, int(abs(gain.astype(np.int64)).max()) * self.length.last_turn)  # a count must not wrap
             (origin, *columns), chance = added_up([ways.origin, target, *gains], ways.chance)
             count = np.bincount(origin, minlength=len(batch))
             self.first[batch], self.count[batch], self._cut[batch] = held + count.cumsum() - count, count, ways.cut

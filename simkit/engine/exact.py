@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from simkit.engine.cases import Escaped
 from simkit.engine.counts import TURN, Counts, Group, counted, measures_in
+from simkit.engine.kernels import Escaped
 from simkit.engine.outcomes import Budget
 from simkit.engine.program import Program
 from simkit.model import Array

@@ -18,7 +18,14 @@ _I8, _I16, _I32, _I64 = map(np.dtype, (np.int8, np.int16, np.int32, np.int64))
 _EXACT_IN_FLOAT32 = 1 << 22
 
 
-class Huge(Exception):  # noqa: N818
+class Escaped(Exception):  # noqa: N818
+    """These `rows` must be played as plain Python; None means all. `cause` is the `Escape`, if there is one."""
+
+    def __init__(self, rows: ndarray | None = None, cause: Any = None) -> None:
+        self.rows, self.cause = rows, cause
+
+
+class Huge(Escaped):
     """The bounds allow a whole number that arrays cannot hold."""
 
 

@@ -18,6 +18,10 @@ class Learnt(BaseException):  # noqa: N818 - not an Exception, so that no handle
     """A hint was too narrow and is now wider. Read the rules again."""
 
 
+class Replanned(Learnt):
+    """The rules were read right, but a shortcut was too bold and is now less so. Plan again."""
+
+
 def learn(key: Hashable, hint: Any) -> Learnt:
     if len(HINTS) > _MOST_HINTS:
         HINTS.clear()

@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from simkit.engine.cases import Escaped
 from simkit.engine.graph import Node
 from simkit.engine.grouping import Packing, ranges
-from simkit.engine.kernels import Column, measured, spread, taken, truth
+from simkit.engine.kernels import Column, Escaped, measured, spread, taken, truth
 from simkit.engine.memory import Memory
 from simkit.engine.plan import Branch, Step
 from simkit.engine.running import Rows, Values, blank, run_step

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from simkit.engine.cases import Escaped
 from simkit.engine.grouping import added_up
-from simkit.engine.kernels import Column, measured, spread, taken
+from simkit.engine.kernels import Column, Escaped, measured, spread, taken
 from simkit.engine.memory import Memory
 from simkit.engine.pace import share_done
 from simkit.engine.running import Rows

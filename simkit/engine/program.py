@@ -11,10 +11,10 @@ from simkit.dice import Recipe
 from simkit.dice.die import TAIL
 from simkit.dice.family import JOBS_DICE
 from simkit.engine.array_machine import ArrayMachine, Dependence
-from simkit.engine.cases import Escaped
 from simkit.engine.chain import Chain
 from simkit.engine.dice_tables import Faces
-from simkit.engine.memory import Learnt, Memory
+from simkit.engine.kernels import Escaped
+from simkit.engine.memory import Learnt, Memory, Replanned
 from simkit.engine.outcomes import Budget
 from simkit.engine.plain_machine import PlainMachine
 from simkit.engine.snapshots import Length, Machine, Snapshot
@@ -96,6 +96,8 @@ class Program:
             try:
                 with self._playing():
                     return action()
+            except Replanned:
+                self._machines = {key: made for key, made in self._machines.items() if isinstance(made, Dependence)}
             except Learnt:
                 self._lessons += 1
                 self._machines.clear()

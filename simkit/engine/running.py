@@ -9,10 +9,10 @@ import numpy as np
 from numpy import ndarray
 
 from simkit.engine import kernels
-from simkit.engine.cases import FAILED, Cases, Escaped
+from simkit.engine.cases import FAILED, Cases
 from simkit.engine.graph import LARGEST, Kind, Node, Place, kind_of
-from simkit.engine.kernels import Column, Huge, constant, measured, spread, taken, truth
-from simkit.engine.memory import HINTS, MOST_CASES, MOST_ROUNDS, Memory, learn
+from simkit.engine.kernels import Column, Escaped, Huge, constant, measured, spread, taken, truth
+from simkit.engine.memory import HINTS, MOST_CASES, MOST_ROUNDS, Memory, Replanned, learn
 from simkit.engine.plan import Branch, Step
 from simkit.engine.tracing.paths import Escape
 from simkit.engine.tracing.values import Unreadable
@@ -125,6 +125,9 @@ def _escape(step: Step, columns: list[Column], rows: Rows) -> Column:
     holds = truth(spread(columns[0], rows.size))
     if not (holds := holds if rows.active is None else holds & rows.active).any():
         return _ZERO
+    if callable(escape.hint):
+        escape.hint()
+        raise Replanned
     match escape.hint:
         case ("rounds" | "room", *_) if escape.had < MOST_ROUNDS:
             raise learn(escape.hint, max(HINTS.get(escape.hint, 0), min(MOST_ROUNDS, 2 * escape.had + 2)))

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from simkit.engine.cases import Escaped
 from simkit.engine.counts import TURN, Counts, Group, counted, measures_in, never_as_infinity
+from simkit.engine.kernels import Escaped
 from simkit.engine.pace import part_of_work
 from simkit.engine.play import Play, Played
 from simkit.engine.program import Program

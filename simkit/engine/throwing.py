@@ -13,11 +13,11 @@ from numpy import ndarray
 from simkit.dice import Die, Recipe
 from simkit.dice.family import varies
 from simkit.engine import kernels
-from simkit.engine.cases import FAILED, Cases, Escaped
+from simkit.engine.cases import FAILED, Cases
 from simkit.engine.dice_tables import DiceRow, Faces, as_die, faces_of
 from simkit.engine.graph import Kind, Node
 from simkit.engine.grouping import added_up
-from simkit.engine.kernels import Column, constant, measured, spread
+from simkit.engine.kernels import Column, Escaped, constant, measured, spread
 from simkit.engine.memory import Memory, learn
 from simkit.engine.outcomes import Budget, Overflow, outcomes
 from simkit.engine.plan import Branch, Step, planned

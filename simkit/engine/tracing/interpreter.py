@@ -16,7 +16,7 @@ from simkit.engine.tracing.paths import Arrival, Path
 from simkit.engine.tracing.values import UNBOUND, Function, Generator, Slot
 from simkit.plain.running import is_rule
 
-_MOST_STEPS = 3_000_000
+_MOST_STEPS, _MOST_NODES = 3_000_000, 300_000
 
 
 class TooLong(BaseException):  # noqa: N818
@@ -174,7 +174,7 @@ class Interpreter(Access):
             if (is_target and index > first) or len(stack) < stretch.depth:
                 return stretch.send(self.path, stack, index)
             self.place, self._steps, index = frame.place or place, self._steps + 1, index + 1
-            if self._steps > _MOST_STEPS:
+            if self._steps > _MOST_STEPS or len(self.graph.nodes) > _MOST_NODES:
                 raise TooLong
             if name.startswith("POP_JUMP"):
                 tested = stack.pop()

@@ -283,7 +283,12 @@ class ListMethods(TupleMethods):
             _add(self, value)
 
     def insert(self: Any, index: int, value: Any) -> None:
-        _become(self, [*self[:index], value, *self[index:]])
+        index = _greater(0, _lesser(len(self), index + len(self) if index < 0 else index))
+        before = _list(self)
+        _add(self, value)
+        for place, (_, earlier) in _enumerate(_side_by_side(self, [value, *before])):
+            if place >= index:
+                self[place] = value if place == index else earlier
 
     def pop(self: Any, index: int = -1) -> Any:
         value, index = self[index], index + len(self) if index < 0 else index
