@@ -131,6 +131,8 @@ def _escape(step: Step, columns: list[Column], rows: Rows) -> Column:
     match escape.hint:
         case ("rounds" | "room", *_) if escape.had < MOST_ROUNDS:
             raise learn(escape.hint, max(HINTS.get(escape.hint, 0), min(MOST_ROUNDS, 2 * escape.had + 2)))
+        case ("class", *_):
+            raise learn(escape.hint, escape.had + 1)
         case ("cases", _, is_word):
             found = np.unique(spread(columns[1], rows.size)[holds]).tolist()
             is_bool = step.node.args[1].kind is Kind.BOOL

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from enum import Enum, Flag
 from functools import cached_property, partial, reduce
 from inspect import getattr_static
 from itertools import islice
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.engine.graph import COMPARISONS, Kind, kind_of
+from simkit.engine.graph import COMPARISONS, Kind, Node, kind_of
 from simkit.engine.tracing import library
 from simkit.engine.tracing.instructions import Instructions
 from simkit.engine.tracing.lists import filled
@@ -32,6 +33,7 @@ from simkit.engine.tracing.values import (
     is_real,
 )
 from simkit.errors import RuleError, at_line
+from simkit.plain import rows
 from simkit.plain.copies import is_frozen_record, is_piece
 from simkit.plain.rows import Row
 from simkit.plain.running import is_rule, unhooked
@@ -78,6 +80,9 @@ class Calls(Instructions):
             operator.not_: lambda value: self.graph.negated(self.truth(value)),
             operator.getitem: self.get_item,
             partial: lambda function, *values: reduce(Method, values, function),
+            rows.listed: self._listed,
+            rows.kept: self._kept,
+            Row.copy: lambda row: self._kept(row, None, "") if self._block_in(row) else self._enter(Row.copy, row),
             library._add: self.append,
             library._raw: self.raw,
             library._become: self._become,
@@ -122,6 +127,8 @@ class Calls(Instructions):
     def _constructed(self, kind: type, values: Sequence[Any], named: dict[str, Any]) -> Any:
         if issubclass(kind, tuple) and hasattr(kind, "_fields"):
             return kind(*values, **named)
+        if issubclass(kind, Enum) and not issubclass(kind, Flag) and not is_real(tuple(values)):
+            return self.get_item({member.value: member for member in kind}, *values)
         is_record = is_frozen_record(kind) and _is_readable(kind.__module__) and not is_real((*values, *named.values()))
         if not (is_record or is_piece(kind) or kind.__module__ == "simkit.plain.spellings"):
             return None
@@ -178,6 +185,24 @@ class Calls(Instructions):
         if default and type(value) is not Piece and not hasattr(_sample(value), name):
             return default[0]
         return self.attribute(value, name)
+
+    def _enter(self, function: Any, *values: Any) -> Any:
+        return self.enter(_opened(function), values, {})
+
+    def _block_in(self, value: Any) -> list[Node]:
+        """The one node that holds this whole list, if there is one. Copying it need not spell it out."""
+        box = self.attribute(value, "items") if type(value) is Piece and issubclass(value.kind, Row) else value
+        return [content] if type(box) is Box and type(content := self.read(box.content)) is Node else []
+
+    def _listed(self, values: Any) -> Any:
+        return self.box(list, *block) if (block := self._block_in(values)) else self._enter(rows.listed, values)
+
+    def _kept(self, value: Any, kind: Any, name: str) -> Any:
+        if (block := self._block_in(value)) and (kind is None or block[0].kind is kind_of(kind())):
+            return self.call(Row, [self.box(list, *block), kind, name])
+        if kind_of(value) is not None and (kind is None or kind_of(value) is kind_of(kind())):
+            return value
+        return self._enter(rows.kept, value, kind, name)
 
     def _become(self, box: Any, items: Box) -> None:
         if type(box) is not Box:

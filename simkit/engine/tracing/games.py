@@ -44,7 +44,8 @@ class TracedGame:
         else:
             raise Unreadable("")
         first = layout.form_of(reader, state)
-        self._form = HINTS.get(hint := ("form", self._where, first), first)
+        self._scope = hash(hint := ("form", self._where, first))
+        self._form = HINTS.get(hint, first)
         for _ in range(_MOST_WIDENINGS):
             form, self.turn = self._form, self._trace(self._turn)
             if form == self._form:
@@ -57,6 +58,7 @@ class TracedGame:
 
     def _trace(self, action: Callable[[Reader, Any, Piece], Sequence[Any]]) -> Traced:
         reader = Reader(self._memory, self.variables)
+        reader.scope = self._scope
         state = layout.loaded(reader, self._form, columns := count(), self._where)
         self.columns = [reader.graph.source("field", column, Kind.INT) for column in range(next(columns))]
         state.slots["turns"] = reader.slot(reader.graph.source("field", TURNS, Kind.INT))

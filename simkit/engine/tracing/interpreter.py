@@ -92,6 +92,8 @@ def _is_head(listing: Listing, target: int, head: int) -> bool:
 
 
 class Interpreter(Access):
+    scope: Any = None
+    """What tells this game from others that share its code, for hints."""
     _steps = 0
     _calls: tuple[tuple[CodeType, Guard], ...] = ()
 
@@ -101,7 +103,7 @@ class Interpreter(Access):
 
     def check_rounds(self, key: Any, rounds: int) -> None:
         """A loop is read for as many rounds as any trial has needed so far."""
-        hint = ("rounds", self.place, key)
+        hint = ("rounds", self.scope, self.place, key)
         if rounds > (had := HINTS.get(hint, FIRST_ROUNDS)):
             self.escape("", hint, had)
 

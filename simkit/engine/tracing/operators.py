@@ -113,13 +113,22 @@ class Operators(Lists, ABC):
 
     def is_instance(self, value: Any, classes: Any) -> Any:
         if type(value) is Choice:
-            return self.on_choice(isinstance, self.is_instance, value, classes, guess=Kind.BOOL)
+            answer = self.on_choice(isinstance, self.is_instance, value, classes, guess=Kind.BOOL)
+            return answer if value.options else self._expected(answer, (repr(classes), _depth(value.code)))
         if type(value) is not Node:
             return isinstance(value, classes) if is_real(value) else issubclass(class_of(value), classes)
         answers = {issubclass(kind, classes) for kind in ([Inverted] if value.op == "invert" else _TYPES[value.kind])}
         if len(answers) > 1:
             raise Unreadable(_LOOSE)
         return answers.pop()
+
+    def _expected(self, answer: Any, key: Any) -> Any:
+        """A word's class is nearly always the same in all trials: at first no, then yes, and only then either."""
+        hint = ("class", self.place, key)
+        if (had := HINTS.get(hint, 0)) > 1:
+            return answer
+        self.escape_if(self.graph.negated(answer) if had else answer, "", hint, had)
+        return bool(had)
 
     def type_of(self, value: Any) -> Any:
         if type(value) is Choice:
@@ -265,6 +274,10 @@ def _are_distinct(options: dict[int, Any], values: Sequence[Any]) -> bool:
     """Whether no option that differs between trials could be one of the other values."""
     is_word = all(kind_of(value) is None for value in values)
     return all(is_real(option) or (is_word and type(option) is not Choice) for option in options.values())
+
+
+def _depth(node: Node) -> int:
+    return 1 + max(map(_depth, node.args), default=0) if node.op == "request" else 0
 
 
 def _has_yes_no(node: Node) -> bool:
