@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-import numpy as np
-
 from simkit.errors import InputError
-from simkit.games.towns.checks import Checks, why_not_afford
-from simkit.games.towns.gains import Gains, Town, town_param
-from simkit.games.towns.influence import MOST_INFLUENCE, influence_check, influence_param, target, towns_param
+from simkit.games.towns.amounts import MOST_INFLUENCE, highest
+from simkit.games.towns.checks import HelpedChecks, why_not_afford
+from simkit.games.towns.gains import Gains, Ruler, Town, town_param
+from simkit.games.towns.influence import influence_param, towns_param
 from simkit.model import Measure, Roll, State, param
 
 
@@ -24,7 +23,7 @@ class Acquisition(Gains):
 
     influence: int = influence_param(35)
     town: Town = town_param()
-    ruler: Literal["self", "ally"] = param("self", "Who gets the town: the character or an associate", origin="text")
+    ruler: Ruler = param("self", "Who gets the town: the character or an associate", origin="text")
     ruled: int = towns_param("Towns that the character already rules", 5)
     allied: int = towns_param("Towns that the character's associates already rule", 10)
 
@@ -32,11 +31,11 @@ class Acquisition(Gains):
         return {"influence": self.influence, "allowed": True}
 
     def turn(self, s: State, roll: Roll) -> None:
-        direct = self.ruler == "self"
-        if direct:
-            s.allowed = self.ruled < self.limit(s.influence)
-        towns = self.ruled if direct else self.allied
-        s.influence += self.roll_gain(roll, "gain", s.influence, self.peak, self.town, direct, towns, s.allowed)
+        ruler = roll.choose("ruler", [self.ruler, "ally" if self.ruler == "self" else "self"])
+        s.allowed = ruler == "ally" or self.ruled < self.limit(s.influence)
+        if s.allowed:
+            earlier = self.ruled if ruler == "self" else self.allied
+            s.influence += self.roll_gain(roll, "gain", s.influence, self.peak, self.town, ruler, earlier)
 
     def measures(self) -> Mapping[str, Measure]:
         return {
@@ -46,16 +45,15 @@ class Acquisition(Gains):
         }
 
     def remarks(self) -> Sequence[str]:
-        direct = self.ruler == "self"
-        if rule := self.why_not(self.ruled + direct, self.influence):
+        if rule := self.why_not(self.ruled + (self.ruler == "self"), self.influence):
             return [rule]
-        return self.cutoff_remarks(self.influence, self.town, direct)
+        return self.cutoff_remarks(self.influence, self.town, self.ruler)
 
     def describe(self, s: State) -> str:
         return f"Influence {s.influence}"
 
 
-class Patronage(Checks, Gains):
+class Patronage(HelpedChecks, Gains):
     """One or two characters look for a friend to install as a town's ruler.
 
     Each makes an Influence check. If both pass, the friend is mutual and both gain; if one passes, the friend is
@@ -81,38 +79,45 @@ class Patronage(Checks, Gains):
     def check(self) -> None:
         if self.pay == "sacrifice":
             for influence in (self.influence, self.partner_influence):
-                if influence is not None and (rule := why_not_afford(self.pay, self.dearest_sacrifice, influence)):
+                if influence is not None and (rule := why_not_afford(self.pay, self.sacrifice_dice, influence)):
                     raise InputError(rule)
 
     def start(self) -> Mapping[str, Any]:
         return {"friend": False, "cost": 0, "gain": 0, "partner_friend": False, "partner_cost": 0, "partner_gain": 0}
 
     def turn(self, s: State, roll: Roll) -> None:
-        s.friend, s.cost, s.gain = self._seek(roll, "", self.influence, self.peak, self.allied)
+        s.friend, s.cost = self.seek_friend(roll, self.influence, "")
+        if s.friend:
+            s.gain = self.install_friend(roll, self.influence, s.cost, self.peak, self.allied, "")
         if self.partner_influence is not None:
-            s.partner_friend, s.partner_cost, s.partner_gain = self._seek(
-                roll, "partner's ", self.partner_influence, 0, self.partner_allied
-            )
+            s.partner_friend, s.partner_cost = self.seek_friend(roll, self.partner_influence, "partner's ")
+            if s.partner_friend:
+                s.partner_gain = self.install_friend(
+                    roll, self.partner_influence, s.partner_cost, 0, self.partner_allied, "partner's "
+                )
 
-    def _seek(self, roll: Roll, whose: str, influence: Any, peak: Any, allied: Any) -> tuple[Any, Any, Any]:
-        found, cost = np.ones(roll.size, bool), 0
-        if self.sacrifices:
-            cost = roll(f"{whose}sacrifice", self.sacrifice_dice)
-        elif not self.shared_group:
-            found = roll(f"{whose}friend", influence_check(target(influence, self.bonus - self.penalty))) > 0
-        peak, left = np.maximum(peak, influence), influence - cost
-        return found, cost, self.roll_gain(roll, f"{whose}gain", left, peak, self.town, False, allied, found)
+    def seek_friend(self, roll: Roll, influence: int, whose: str) -> tuple[bool, int]:
+        """A shared group, a sacrifice or an Influence check finds a friend. Gives whether it does, and the cost."""
+        if self.shared_group:
+            return True, 0
+        ways = ["roll", "sacrifice"] if influence >= highest(self.sacrifice_dice) else ["roll"]
+        if roll.choose(f"{whose}payment", [self.pay, *(way for way in ways if way != self.pay)]) == "sacrifice":
+            return True, roll(f"{whose}sacrifice", self.sacrifice_dice)
+        target = self.target(influence, self.town_modifier() - self.penalty)
+        return roll(f"{whose}friend", self.influence_check(target)) > 0, 0
 
-    @property
-    def sacrifices(self) -> bool:
-        return self.pay == "sacrifice" and not self.shared_group
+    def install_friend(self, roll: Roll, influence: int, cost: int, peak: int, allied: int, whose: str) -> int:
+        """The friend's town gives an associate's gain, judged on the Influence that is left after the cost."""
+        return self.roll_gain(roll, f"{whose}gain", influence - cost, max(peak, influence), self.town, "ally", allied)
 
     def measures(self) -> Mapping[str, Measure]:
         return {
             "found": Measure(
-                "A friend is found to rule the town", lambda s: s.friend | s.partner_friend, otherwise="Nobody is found"
+                "A friend is found to rule the town",
+                lambda s: s.friend or s.partner_friend,
+                otherwise="Nobody is found",
             ),
-            "mutual": Measure("The friend is mutual", lambda s: s.friend & s.partner_friend),
+            "mutual": Measure("The friend is mutual", lambda s: s.friend and s.partner_friend),
             "gain": Measure("Influence that the character gains", unit="Influence"),
             "partner_gain": Measure("Influence that the partner gains", unit="Influence"),
             "cost": Measure("Influence that the character sacrifices", unit="Influence"),
@@ -121,7 +126,8 @@ class Patronage(Checks, Gains):
 
     def remarks(self) -> Sequence[str]:
         alone = ["A mutual friend takes two: give partner_influence."] if self.partner_influence is None else []
-        return alone if self.sacrifices else self.cutoff_remarks(self.influence, self.town, False) + alone
+        sacrifices = self.pay == "sacrifice" and not self.shared_group
+        return alone if sacrifices else self.cutoff_remarks(self.influence, self.town, "ally") + alone
 
     def describe(self, s: State) -> str:
         own = f"Influence {self.influence - s.cost + s.gain}"

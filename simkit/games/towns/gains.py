@@ -1,21 +1,13 @@
 """The Influence that a town brings its ruler and the ruler's associates."""
 
-from functools import cached_property
 from typing import Any, Literal
 
-import numpy as np
-
-from simkit.dice import Die, family, notation
-from simkit.games.towns.influence import MOST_INFLUENCE, TownLimit, dice_param
+from simkit.games.towns.amounts import MOST_INFLUENCE, dice_param
+from simkit.games.towns.influence import TownLimit
 from simkit.model import Roll, param, ruling
 
 Town = Literal["hex", "urban"]
-
-
-@family
-def town_die(dice: tuple[str, ...], urban: bool, direct: bool) -> Die:
-    """The dice for a hex or an urban town, ruled by an associate or directly. See `Gains.dice`."""
-    return notation(dice[2 * direct + urban])
+Ruler = Literal["self", "ally"]
 
 
 def town_param() -> Any:
@@ -36,7 +28,7 @@ def _cutoff_param(default: int, what: str, label: str) -> Any:
 
 
 class Gains(TownLimit):
-    """The dice, floors and cut-offs. In each rule `direct` says that the character rules the town, not an associate."""
+    """The dice, floors and cut-offs. `town` is "hex" or "urban"; `ruler` is "self", or "ally" for any associate."""
 
     hex_dice: str = dice_param("1d10", "Influence for ruling a hex town")
     urban_dice: str = dice_param("2d10", "Influence for ruling an urban town")
@@ -62,51 +54,44 @@ class Gains(TownLimit):
         {"current": "today's, so spending reopens the gains", "peak": "the highest ever held"},
     )
 
-    @cached_property
-    def dice(self) -> tuple[str, ...]:
-        return self.ally_hex_dice, self.ally_urban_dice, self.hex_dice, self.urban_dice
+    def gain_dice(self, town: Town, ruler: Ruler) -> str:
+        """Ruling a hex town gives 1d10 Influence and an urban one 2d10. An associate's gives 1d5 or 2d5."""
+        if ruler == "ally":
+            return self.ally_urban_dice if town == "urban" else self.ally_hex_dice
+        return self.urban_dice if town == "urban" else self.hex_dice
 
-    def standing(self, influence: Any, peak: Any) -> Any:
-        """The Influence that the cut-offs look at. With the peak so far, it is also the peak to remember."""
-        return np.maximum(influence, peak) if self.cutoff_on == "peak" else influence
+    def cutoff_for(self, town: Town, ruler: Ruler) -> int:
+        """An associate's town gives nothing from Influence 40 on, a hex town from 60, and an urban town from 80."""
+        if ruler == "ally":
+            return self.ally_cutoff
+        return self.urban_cutoff if town == "urban" else self.hex_cutoff
 
-    def cutoff_for(self, urban: Any, direct: Any) -> Any:
-        return _by_town(urban, direct, self.hex_cutoff, self.urban_cutoff, self.ally_cutoff)
+    def pays(self, influence: int, peak: int, town: Town, ruler: Ruler) -> bool:
+        """The cut-off is checked before the roll, on today's Influence or on the highest ever held."""
+        return (max(influence, peak) if self.cutoff_on == "peak" else influence) < self.cutoff_for(town, ruler)
 
-    def pays(self, standing: Any, urban: Any, direct: Any) -> Any:
-        """Whether the town is worth a roll. The cut-off is checked before it."""
-        return standing < self.cutoff_for(urban, direct)
-
-    def gain(self, rolled: Any, influence: Any, urban: Any, direct: Any, ruled: Any, allied: Any) -> Any:
-        """What a roll is worth where the town `pays`: less 1 for each earlier town of its sort, down to a floor."""
-        penalty = _either(direct, ruled * self.ruled_penalty, allied * self.allied_penalty)
-        floor = _by_town(urban, direct, self.hex_floor, self.urban_floor, self.ally_floor)
-        top = np.minimum(self.cutoff_for(urban, direct), MOST_INFLUENCE) if self.cutoff == "ceiling" else MOST_INFLUENCE
-        return np.minimum(np.maximum(rolled - penalty, floor), top - influence)
+    def gain(self, rolled: int, influence: int, town: Town, ruler: Ruler, earlier: int) -> int:
+        """The roll loses 1 for each earlier town with that sort of ruler, down to 1 (hex), 2 (urban) or 0 (ally)."""
+        if ruler == "ally":
+            gain = max(rolled - earlier * self.allied_penalty, self.ally_floor)
+        else:
+            gain = max(rolled - earlier * self.ruled_penalty, self.urban_floor if town == "urban" else self.hex_floor)
+        if self.cutoff == "ceiling":
+            gain = min(gain, self.cutoff_for(town, ruler) - influence)
+        return min(gain, MOST_INFLUENCE - influence)
 
     def roll_gain(
-        self, roll: Roll, label: str, influence: Any, peak: Any, town: Town, direct: bool, towns: Any, when: Any
-    ) -> Any:
-        """Roll for one town, `when` it is taken, with `towns` earlier ones of its sort."""
-        urban = town == "urban"
-        pays = when & self.pays(self.standing(influence, peak), urban, direct)
-        roll.note("no gain from Influence {} on", self.cutoff_for(urban, direct), when=when & ~pays)
-        rolled = roll(label, town_die(self.dice, urban, direct), when=pays)
-        return pays * self.gain(rolled, influence, urban, direct, towns, towns)
+        self, roll: Roll, label: str, influence: int, peak: int, town: Town, ruler: Ruler, earlier: int
+    ) -> int:
+        """A character under the cut-off rolls for the town."""
+        if not self.pays(influence, peak, town, ruler):
+            roll.note("no {} from Influence {} on", label, self.cutoff_for(town, ruler))
+            return 0
+        return self.gain(roll(label, self.gain_dice(town, ruler)), influence, town, ruler, earlier)
 
-    def cutoff_remarks(self, influence: int, town: Town, direct: bool) -> list[str]:
-        urban = town == "urban"
-        if self.pays(self.standing(influence, self.peak), urban, direct):
+    def cutoff_remarks(self, influence: int, town: Town, ruler: Ruler) -> list[str]:
+        if self.pays(influence, self.peak, town, ruler):
             return []
-        what = f"Ruling {'an urban' if urban else 'a hex'} town" if direct else "An associate's town"
-        return [f"{what} gives nothing from Influence {self.cutoff_for(urban, direct)} on."]
-
-
-def _by_town(urban: Any, direct: Any, for_hex: Any, for_urban: Any, for_ally: Any) -> Any:
-    return _either(direct, _either(urban, for_urban, for_hex), for_ally)
-
-
-def _either(condition: Any, yes: Any, no: Any) -> Any:
-    """As `np.where`, but several times quicker on narrow integers."""
-    step = yes - no
-    return no + condition * (np.int16(step) if isinstance(step, int) else step)
+        ruling_it = "Ruling an urban town" if town == "urban" else "Ruling a hex town"
+        what = ruling_it if ruler == "self" else "An associate's town"
+        return [f"{what} gives nothing from Influence {self.cutoff_for(town, ruler)} on."]

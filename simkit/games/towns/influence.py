@@ -1,38 +1,17 @@
-"""Influence in the base game, its checks, and how many towns it supports."""
+"""Influence, and how many towns it supports."""
 
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from simkit.dice import d, notation
 from simkit.errors import InputError
-from simkit.model import Roll, compound, param
-from simkit.model.bundled import BundledGame
+from simkit.games.towns.amounts import MOST_INFLUENCE
+from simkit.model import Model, Parameter, param
 
-MOST_INFLUENCE = 100
-MOST_MODIFIER = 60
 MOST_TOWNS = 200
-LARGEST_ROLL = 1000
-LARGEST_NUMBER = 30_000
-"""Above any roll, less any penalty for towns, that the parameters allow."""
 
 
-def target(influence: Any, modifier: Any) -> Any:
-    """The number to roll at or under. All modifiers together count for at most 60 either way."""
-    return influence + np.clip(modifier, -MOST_MODIFIER, MOST_MODIFIER)
-
-
-def passes(rolled: Any, needed: Any) -> Any:
-    """A d100 at or under the target passes. A 1 always does, and a 100 never."""
-    return (rolled == 1) | ((rolled <= needed) & (rolled < 100))
-
-
-@compound("passed")
-def influence_check(roll: Roll, needed: Any) -> Any:
-    passed = passes(roll("check", d(100)), needed)
-    roll.note("passes against {}", needed, when=passed)
-    roll.note("fails against {}", needed, when=~passed)
-    return passed
+def on_the_scale(influence: int) -> int:
+    return max(0, min(influence, MOST_INFLUENCE))
 
 
 def towns_in_words(count: int) -> str:
@@ -47,27 +26,8 @@ def towns_param(words: str, most_usual: int) -> Any:
     return param(0, words, 0, MOST_TOWNS, usual=(0, most_usual), origin="text", unit="towns")
 
 
-def levy_cost_param() -> Any:
-    return param(2, "Influence that a levy costs", 1, MOST_INFLUENCE, usual=(1, 5), origin="text", unit="Influence")
-
-
-def dice_param(default: str, words: str, least: int = -LARGEST_ROLL, origin: Any = "text") -> Any:
-    def parse(value: Any) -> str:
-        die = notation(str(value))
-        if die.values[0] < least or die.values[-1] > LARGEST_ROLL:
-            raise InputError(
-                f"{value} gives {die.values[0]:,} to {die.values[-1]:,}. "
-                f"Use dice that stay within {least:,} to {LARGEST_ROLL:,}, such as {default}."
-            )
-        return die.name
-
-    return param(default, words, origin=origin, parse=parse)
-
-
-class TownLimit(BundledGame):
+class TownLimit(Model):
     """How many towns one character can rule."""
-
-    stackable = True
 
     limit_offset: int = param(
         2, "A character rules at most the Influence bonus less this many towns", -10, 10, usual=(0, 3), origin="text"
@@ -78,24 +38,25 @@ class TownLimit(BundledGame):
     imperial: bool = param(False, "The towns lie inside the Imperium, where only a Highborn may rule", origin="text")
     highborn: bool = param(False, "The character is Highborn", origin="text", label="Highborn")
 
-    def limit(self, influence: Any, highborn: Any = None) -> Any:
-        """The towns that this Influence supports."""
-        supported = np.maximum(influence // self.influence_per_bonus - self.limit_offset, 0)
-        return supported * (self.highborn if highborn is None else highborn) if self.imperial else supported
+    def limit(self, influence: int, highborn: bool | None = None) -> int:
+        """A character rules at most the Influence bonus less 2 towns. Inside the Imperium only a Highborn rules."""
+        if self.imperial and not (self.highborn if highborn is None else highborn):
+            return 0
+        return max(0, influence // self.influence_per_bonus - self.limit_offset)
 
     def influence_for(self, towns: int) -> int:
-        """The least Influence that supports this many towns."""
-        return max(0, (towns + self.limit_offset) * self.influence_per_bonus) if towns else 0
+        enough = (influence for influence in range(MOST_INFLUENCE + 1) if self.limit(influence, True) >= towns)
+        return next(enough, max(MOST_INFLUENCE + 1, (towns + self.limit_offset) * self.influence_per_bonus))
 
     def why_not(self, towns: int, influence: int, highborn: bool | None = None) -> str | None:
-        """The rule that forbids ruling this many towns, if one does."""
         if towns <= self.limit(influence, highborn):
             return None
         if self.imperial and not (self.highborn if highborn is None else highborn):
             return "Inside the Imperium only a Highborn may rule a town."
-        return (
-            f"A character rules at most as many towns as the Influence bonus less {self.limit_offset}: "
-            f"Influence {influence} supports {towns_in_words(self.limit(influence))}, "
+        as_written = type(self).limit is TownLimit.limit
+        rule = f"A character rules at most as many towns as the Influence bonus less {self.limit_offset}: "
+        return (rule if as_written else "") + (
+            f"Influence {influence} supports {towns_in_words(self.limit(influence, highborn))}, "
             f"and ruling {towns} needs Influence {self.influence_for(towns)}."
         )
 
@@ -104,5 +65,9 @@ class TownLimit(BundledGame):
             way_out = "set highborn=true" if rule.startswith("Inside") else "raise the Influence"
             raise InputError(f"Cannot start with {towns_in_words(towns)} ruled. {rule} Lower {name}, or {way_out}.")
 
-    def largest(self) -> int:
-        return LARGEST_NUMBER
+    def parameters(self) -> dict[str, Parameter]:
+        # A cost that is set to dice has no next number up, so analyses and sliders must take it as text.
+        return {
+            name: replace(it, kind="text") if it.kind == "int" and isinstance(getattr(self, name), str) else it
+            for name, it in super().parameters().items()
+        }

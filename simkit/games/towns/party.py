@@ -1,33 +1,28 @@
-"""The characters of a Realm, and who among them gets a town. Arrays here have a row for each member."""
+"""The settings that say who the characters of a Realm are."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
+from numbers import Real
 from typing import Any, Literal
 
-import numpy as np
-
 from simkit.errors import InputError
+from simkit.games.towns.amounts import MOST_INFLUENCE, dice_param
 from simkit.games.towns.gains import Gains
-from simkit.games.towns.influence import (
-    MOST_INFLUENCE,
-    MOST_TOWNS,
-    dice_param,
-    influence_check,
-    influence_param,
-    target,
-    towns_param,
-)
-from simkit.model import Array, Parameter, Roll, State, param
+from simkit.games.towns.influence import MOST_TOWNS, influence_param, towns_param
+from simkit.model import Parameter, param
+from simkit.plain.rows import is_list
 
 MOST_MEMBERS = 12
-Priority = Callable[[Array, Array], Any]
+_NAMES = tuple(f"member {number}" for number in range(1, MOST_MEMBERS + 1))
+Priority = Callable[[Any, Any], Any]
 """From the members' Influence and towns ruled, a score for each. The highest with room gets the town."""
 
 PRIORITIES: dict[str, Priority] = {
     "poorest": lambda influence, ruled: -influence,
     "richest": lambda influence, ruled: influence,
     "fewest_towns": lambda influence, ruled: -ruled,
-    "first": lambda influence, ruled: 0,
+    "first": lambda influence, ruled: 0 * ruled,
 }
 
 
@@ -53,17 +48,6 @@ def _party(value: Any) -> tuple[int, ...] | int:
             f"party needs a number of characters from 1 to {MOST_MEMBERS}, or each one's Influence as in "
             f"party=[30,35,42], not {value!r}."
         ) from None
-
-
-def best_of(candidates: Array, score: Any) -> Array:
-    """Marks the candidate with the highest score in each trial. A tie goes to the one listed first."""
-    if len(candidates) == 1:
-        return candidates
-    scores = np.where(candidates, score, -np.inf)
-    best = candidates & (scores == scores.max(axis=0))
-    for member in range(1, len(best)):
-        best[member] &= ~best[:member].any(axis=0)
-    return best
 
 
 class Party(Gains):
@@ -100,12 +84,8 @@ class Party(Gains):
         0, "Taken off the check for an ally; -10 makes it in a friendly town", -100, 100, usual=(0, 30), origin="text"
     )
 
-    @property
-    def stackable(self) -> bool:  # type: ignore[override]
-        return self.party == 1  # a party's measures name its members
-
     @cached_property
-    def starting_influence(self) -> list[Any]:
+    def starting_influence(self) -> list[int]:
         return list(self.party) if isinstance(self.party, tuple) else [self.influence] * self.party
 
     @cached_property
@@ -113,12 +93,12 @@ class Party(Gains):
         return len(self.starting_influence)
 
     @cached_property
-    def starting_towns(self) -> list[Any]:
+    def starting_towns(self) -> list[int]:
         return list(self.party_ruled or [self.ruled] * self.members)
 
     @cached_property
-    def born_high(self) -> Array:
-        return np.array(self.party_highborn or [self.highborn] * self.members)[:, None]
+    def born_high(self) -> tuple[bool, ...]:
+        return self.party_highborn or (self.highborn,) * self.members
 
     def check(self) -> None:
         for name in ("party_ruled", "party_highborn"):
@@ -134,47 +114,27 @@ class Party(Gains):
                 "Give party as a number and leave out ruled, or set new_character=false."
             )
         for influence, towns, highborn in zip(
-            self.starting_influence, self.starting_towns, self.born_high[:, 0].tolist(), strict=True
+            self.starting_influence, self.starting_towns, self.born_high, strict=True
         ):
             self.check_towns("party_ruled" if self.party_ruled else "ruled", towns, influence, highborn)
 
-    def room(self, s: State) -> Array:
-        """How many more towns each member could rule; below 0 when over the limit."""
-        return self.limit(s.influence, self.born_high) - s.ruled
-
-    def associated(self, s: State) -> Array:
-        """The towns whose rulers each member is associated with: allies' and the other members'."""
-        return s.allied if self.members == 1 else s.allied + s.ruled.sum(axis=0, dtype=s.ruled.dtype) - s.ruled
-
-    def pick_ruler(self, s: State, candidates: Array) -> Array:
+    def scores(self, influence: Any, ruled: Any) -> Any:
         if not callable(self.give_to):
-            return best_of(candidates, PRIORITIES[self.give_to](s.influence, s.ruled))
-        score = np.asarray(self.give_to(s.influence.astype(float), s.ruled.astype(float)))  # floats cannot wrap
-        if score.shape != candidates.shape or score.dtype.kind not in "biuf" or not np.isfinite(score).all():
+            return PRIORITIES[self.give_to](influence, ruled)
+        scores = self.give_to(influence * 1.0, ruled * 1.0)
+        if not is_list(scores) or len(scores) != self.members or not all(map(_is_score, scores)):
             raise InputError(
                 "A give_to function must return a finite score for each member, shaped like its arguments, "
                 "as in give_to=lambda influence, ruled: influence - 10 * ruled."
             )
-        return best_of(candidates, score)
-
-    def find_ally(self, s: State, roll: Roll, label: str, seekers: Array) -> Array:
-        """Marks the members whose associate the ally is: none where nobody is found."""
-        found = seekers & (self.allies != "none")
-        if self.allies == "check":
-            for member, needed in enumerate(target(s.influence, -self.friend_penalty)):
-                found[member] = roll(self.label(label, member), influence_check(needed), when=seekers[member])
-        if self.ally_from == "backstory":
-            return best_of(found, -s.influence)
-        return np.broadcast_to(found.any(axis=0), found.shape)
+        return scores
 
     def who(self, member: int) -> str:
-        return "the character" if self.members == 1 else f"member {member + 1}"
+        return "the character" if self.members == 1 else _NAMES[member]
 
     def label(self, what: str, member: int) -> str:
-        return what if self.members == 1 else f"{what} for member {member + 1}"
+        return what if self.members == 1 else f"{what} for {_NAMES[member]}"
 
-    def note_each(self, roll: Roll, when: Array, text: str, *values: Array) -> None:
-        """Narrate `text` for each marked member, whose name fills the first {}."""
-        if roll.watched:
-            for member in np.flatnonzero(when[:, 0]).tolist():
-                roll.note(text, self.who(member), *(value[member] for value in values))
+
+def _is_score(value: Any) -> bool:
+    return isinstance(value, Real) and -math.inf < value < math.inf

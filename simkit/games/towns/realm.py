@@ -3,25 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from simkit.dice import chance, notation
-from simkit.games.towns.gains import town_die
-from simkit.games.towns.influence import LARGEST_NUMBER, MOST_INFLUENCE, levy_cost_param, towns_in_words
-from simkit.games.towns.party import Party, best_of
-from simkit.model import Array, Effort, Measure, Phase, Roll, State, Tally, compound, param
-
-
-@compound("urban", "rolled")
-def offer(roll: Roll, urban_share: Any, dice: tuple[str, ...], direct: Any, hex_pays: Any, urban_pays: Any) -> Any:
-    """The kind of town on offer, and one character's dice for it."""
-    urban = roll("urban", chance(urban_share), when=(urban_share > 0) & (urban_share < 1)) | (urban_share == 1)
-    roll.note("an urban town", when=urban)
-    roll.note("a hex town", when=~urban)
-    return urban, roll("gain", town_die(dice, urban, direct), when=np.where(urban, urban_pays, hex_pays))
+from simkit.dice import chance
+from simkit.games.towns.amounts import Amount, levies_within, levy_cost_param, loss_cost_param, rolled
+from simkit.games.towns.career import career_measures
+from simkit.games.towns.checks import Checks
+from simkit.games.towns.gains import Ruler, Town
+from simkit.games.towns.influence import on_the_scale, towns_in_words
+from simkit.games.towns.party import Party
+from simkit.model import Measure, Phase, Roll, State, param
 
 
-class Realm(Party):
+class Realm(Party, Checks):
     """A character, or a party, is offered one town after another.
 
     A character rules the town if the limit allows, and else an ally does. Levies follow. Towns over the limit then go
@@ -35,7 +27,8 @@ class Realm(Party):
     offers: int = param(10, "Towns offered, one a turn", 1, 1000, usual=(1, 40), unit="towns")
     urban_share: float = param(0.0, "The chance that a town on offer is urban", 0, 1, usual=(0, 1))
     levies: int = param(0, "Levies that each character makes after each offer", 0, 100, usual=(0, 4))
-    levy_cost: int = levy_cost_param()
+    levy_cost: Amount = levy_cost_param()
+    loss_cost: Amount = loss_cost_param()
     razed_chance: float = param(0.25, "The chance that a town in anarchy is razed, not claimed by an outsider", 0, 1)
     squads_per_town: int = param(
         1, "PDF squads in a hex town, and in each neighbourhood of an urban one", 0, 100, usual=(1, 3), origin="text"
@@ -48,162 +41,199 @@ class Realm(Party):
     def start(self) -> Mapping[str, Any]:
         return {
             "influence": self.starting_influence,
-            "standing": [self.standing(influence, self.peak) for influence in self.starting_influence],
+            "peak": [max(influence, self.peak) for influence in self.starting_influence],
             "ruled": self.starting_towns,
-            "urban": [np.minimum(self.ruled_urban, towns) for towns in self.starting_towns],
+            "urban": [min(self.ruled_urban, towns) for towns in self.starting_towns],
             "allied": [self.allied] * self.members,
             "opening": self.new_character or self.next_to is not None,
-            **dict.fromkeys(("goods", "handovers", "anarchy", "razed"), Tally()),
+            "limit_waits": False,  # while several changes count as one
+            **dict.fromkeys(("goods", "towns_lost", "handovers", "anarchy", "razed", "passed_up"), 0),
         }
 
     def phases(self) -> Sequence[Phase]:
         return (self.create, self.turn) if self.new_character else (self.turn,)
 
     def turn(self, s: State, roll: Roll) -> None:
-        self.take_town(s, roll)
+        self.take_town(s, roll, self.town_on_offer(s, roll))
         self.levy(s, roll)
-        while (over := self.room(s) < 0).any():
-            self.give_up_town(s, roll, best_of(over, 0))
+        self.keep_to_limit(s, roll)
+        s.opening = False
 
     def create(self, s: State, roll: Roll) -> None:
-        rolled = [roll(self.label("Influence", m), self.starting_dice, when=s.opening) for m in range(self.members)]
-        s.influence = np.where(s.opening, np.minimum(rolled, MOST_INFLUENCE), s.influence)
-        s.standing = np.where(s.opening, self.standing(s.influence, self.peak), s.standing)
+        """Before the first offer, each new character rolls 2d10+20 for Influence."""
+        if s.opening:
+            for member in range(self.members):
+                s.influence[member] = on_the_scale(roll(self.label("Influence", member), self.starting_dice))
+                s.peak[member] = max(s.influence[member], self.peak)
 
-    def take_town(self, s: State, roll: Roll) -> None:
-        ruler = self.pick_ruler(s, self._candidates(s))
-        in_party = ruler.any(axis=0)
-        allied = self.find_ally(s, roll, "ally", np.broadcast_to(~in_party, ruler.shape))
-        hex_pays, urban_pays = ((in_party | allied) & self.pays(s.standing, urban, ruler) for urban in (False, True))
+    def town_on_offer(self, s: State, roll: Roll) -> Town:
+        """The town is urban with the chance `urban_share`, and else a hex town."""
+        urban = roll("urban", chance(self.urban_share)) if 0 < self.urban_share < 1 else self.urban_share == 1
+        roll.note("an urban town" if urban else "a hex town")
+        return "urban" if urban else "hex"
 
-        # The town and the first member's dice are one roll, because simulation costs by the roll.
-        town = roll("town", offer(self.urban_share, self.dice, ruler[0], hex_pays[0], urban_pays[0]))
-        urban = town.urban > 0
-        pays = (urban & urban_pays) | (~urban & hex_pays)
-        rolled = [town.rolled] + [
-            roll(self.label("gain", m), town_die(self.dice, urban, ruler[m]), when=pays[m])
-            for m in range(1, self.members)
+    def take_town(self, s: State, roll: Roll, town: Town) -> None:
+        """A member with room rules the town, or gives it to an ally. The ruler and the ruler's associates gain."""
+        everyone = range(self.members)
+        has_room = any(self.room(s, member) > 0 for member in everyone)
+        gives = not has_room or (
+            self.allies != "none" and roll.choose("town", ["rule it", "give it away"]) != "rule it"
+        )
+        friends = self.find_ally(s, roll, "ally") if gives else [False] * self.members
+        if any(friends):
+            roll.note("an ally rules it")
+            for member in everyone:
+                if friends[member]:
+                    self.reward(s, roll, town, "ally", member)
+            s.allied += friends
+        elif has_room:
+            ruler = self.choose_ruler(s, roll, self.next_to if s.opening else None)
+            roll.note("{} rules it", self.who(ruler))
+            for member in everyone:
+                self.reward(s, roll, town, "self" if member == ruler else "ally", member)
+            self.add_town(s, roll, town, ruler)
+        else:
+            roll.note("nobody can take it")
+            s.passed_up += 1
+
+    def choose_ruler(self, s: State, roll: Roll, named: int | None = None) -> int:
+        """Of the members with room, the one named (from 1) gets the town, or else the first that `give_to` favours."""
+        if self.members == 1:
+            return 0
+        scores = self.scores(s.influence, s.ruled)
+        able = [member for member in range(self.members) if self.room(s, member) > 0]
+        best = named - 1 if named and named - 1 in able else max(able, key=lambda member: scores[member])
+        return roll.choose("ruling member", [best + 1, *(member + 1 for member in able if member != best)]) - 1
+
+    def find_ally(self, s: State, roll: Roll, label: str, seeker: int | None = None) -> list[bool]:
+        """Everyone looks for an ally, or one seeker does. Gives for each member whether the ally is their associate.
+
+        An ally from the story is everybody's associate, and one from a backstory the poorest finder's.
+        """
+        everyone = range(self.members)
+        found = [
+            (seeker is None or member == seeker) and self.knows_ally(s, roll, label, member) for member in everyone
         ]
-        gain = pays * self.gain(np.array(rolled), s.influence, urban, ruler, s.ruled, self.associated(s))
+        if self.ally_from == "story" or not any(found):
+            return [any(found)] * self.members
+        poorest = min((member for member in everyone if found[member]), key=lambda member: s.influence[member])
+        return [member == poorest for member in everyone]
 
-        self.note_each(roll, ruler, "{} rules it")
-        roll.note("an ally rules it", when=roll.watched and allied.any())
-        roll.note("nobody can take it", when=roll.watched and not (ruler | allied).any())
-        self.note_each(roll, pays, "{} gains {} Influence", gain)
-        self.note_each(roll, (in_party | allied) & ~pays, "{} is at or past the cut-off")
-        s.influence += gain
-        s.standing = self.standing(s.influence, s.standing)
-        s.ruled, s.urban, s.allied, s.opening = s.ruled + ruler, s.urban + (ruler & urban), s.allied + allied, False
+    def knows_ally(self, s: State, roll: Roll, label: str, member: int = 0) -> bool:
+        """A member has a suitable friend always, never, or on an Influence check."""
+        if self.allies != "check":
+            return self.allies == "always"
+        target = self.target(s.influence[member], -self.friend_penalty)
+        return roll(self.label(label, member), self.influence_check(target)) > 0
 
-    def _candidates(self, s: State) -> Array:
-        candidates = self.room(s) > 0
-        if self.next_to is None:
-            return candidates
-        named = candidates & s.opening & (np.arange(1, self.members + 1)[:, None] == self.next_to)
-        return np.where(named.any(axis=0), named, candidates)
+    def reward(self, s: State, roll: Roll, town: Town, ruler: Ruler, member: int = 0) -> None:
+        """A member gains Influence for a new town. Towns that they rule and associates' towns are counted apart."""
+        earlier = s.ruled[member] if ruler == "self" else self.associated(s, member)
+        label = self.label("gain", member)
+        gain = self.roll_gain(roll, label, s.influence[member], s.peak[member], town, ruler, earlier)
+        self.change_influence(s, roll, gain, member)
 
     def levy(self, s: State, roll: Roll) -> None:
-        has_town = s.ruled + self.associated(s) > 0
-        levies = has_town * np.minimum(self.levies, s.influence // self.levy_cost)
-        self.note_each(roll, levies > 0, "{} spends {} Influence on levies", levies * self.levy_cost)
-        s.influence -= levies * self.levy_cost
-        s.standing = self.standing(s.influence, s.standing)
-        s.add(goods=levies.sum(axis=0, dtype=levies.dtype))
+        """All members levy at once, each as far as the Influence goes, if they or an associate rule a town."""
+        s.limit_waits = True
+        for member in range(self.members):
+            if self.levies and s.ruled[member] + self.associated(s, member) > 0:
+                label = self.label("levy", member)
+                made, cost = levies_within(roll, label, self.levy_cost, s.influence[member], self.levies)
+                roll.note("levies by {}: {}", self.who(member), made)
+                s.goods += made
+                self.change_influence(s, roll, -cost, member)
+        s.limit_waits = False
 
-    def give_up_town(self, s: State, roll: Roll, giver: Array) -> None:
-        """A handover brings nobody any Influence."""
-        self.note_each(roll, giver, "{} must give up a town")
-        urban = (giver & (s.urban == s.ruled)).any(axis=0)
-        heir = self.pick_ruler(s, giver.any(axis=0) & (self.room(s) > 0))
-        allied = self.find_ally(s, roll, "successor", giver & ~heir.any(axis=0))
-        handed_over = (heir | allied).any(axis=0)
-        anarchy = giver.any(axis=0) & ~handed_over
-        s.ruled, s.urban = s.ruled - giver + heir, s.urban - (giver & urban) + (heir & urban)
-        s.allied += allied
+    def change_influence(self, s: State, roll: Roll, amount: int, member: int = 0) -> None:
+        """A member's Influence rises or falls, within 0 to 100. Towns that it no longer supports are given up."""
+        before = s.influence[member]
+        s.influence[member] = on_the_scale(before + amount)
+        s.peak[member] = max(s.peak[member], before, s.influence[member])
+        if change := s.influence[member] - before:
+            roll.note("{} {} {} Influence", self.who(member), "gains" if change > 0 else "loses", abs(change))
+        if amount < 0:
+            self.keep_to_limit(s, roll)
 
-        self.note_each(roll, heir, "{} takes it over")
-        roll.note("an ally takes it over", when=roll.watched and allied.any())
-        roll.note("it falls into anarchy", when=anarchy)
-        razed = roll("razed", chance(self.razed_chance), when=anarchy)
-        outsider = "a noble" if self.imperial else "a warlord"
-        roll.note("{} from outside claims it", outsider, when=anarchy & ~razed)
-        s.add(handovers=handed_over, anarchy=anarchy, razed=razed)
+    def keep_to_limit(self, s: State, roll: Roll) -> None:
+        """Each member gives up towns until the Influence supports the rest."""
+        if s.limit_waits:
+            return
+        s.limit_waits = True
+        for member in range(self.members):
+            while self.room(s, member) < 0:
+                self.give_up_town(s, roll, member)
+        s.limit_waits = False
 
-    def maxed(self, s: State) -> Array:
-        """For each member, whether the Influence is past the cut-offs for ruling every kind of town on offer."""
-        hexes, urbans = (offered & self.pays(s.standing, urban, True) for urban, offered in self._on_offer())
-        return ~(hexes | urbans)
+    def give_up_town(self, s: State, roll: Roll, member: int = 0) -> None:
+        """The town goes to a member with room, or else to an ally, and nobody gains. Failing both, anarchy follows."""
+        roll.note("{} must give up a town", self.who(member))
+        town = self.choose_town(s, roll, member)
+        if any(self.room(s, other) > 0 for other in range(self.members) if other != member):
+            heir = self.choose_ruler(s, roll)
+            roll.note("{} takes it over", self.who(heir))
+            self.add_town(s, roll, town, heir)
+            s.handovers += 1
+        elif any(friends := self.find_ally(s, roll, "successor", member)):
+            roll.note("an ally takes it over")
+            s.allied += friends
+            s.handovers += 1
+        else:
+            self.fall_into_anarchy(s, roll)
+        self.lose_town(s, roll, member, town)
 
-    def stalled(self, s: State) -> Any:
-        """Whether the best possible roll for any town on offer would bring nobody anything, short of the cut-offs."""
-        room = self.room(s) > 0
-        associate_at_hand = (room.sum(axis=0) > room) | (self.allies != "none")
-        can_gain = np.zeros(room.shape, bool)
-        for urban, offered in self._on_offer():
-            for direct, possible in ((True, room), (False, associate_at_hand)):
-                best = notation(self.dice[2 * direct + urban]).values[-1]
-                gain = self.gain(best, s.influence, urban, direct, s.ruled, self.associated(s))
-                can_gain |= offered & possible & self.pays(s.standing, urban, direct) & (gain > 0)
-        return ~can_gain.any(axis=0) & ~self.maxed(s).all(axis=0)
+    def choose_town(self, s: State, roll: Roll, member: int = 0) -> Town:
+        """A ruler parts with hex towns first."""
+        if s.urban[member] == s.ruled[member]:
+            return "urban"
+        return roll.choose("town to lose", ["hex", "urban"]) if s.urban[member] else "hex"
 
-    def _on_offer(self) -> list[tuple[bool, Any]]:
-        return [(False, self.urban_share < 1), (True, self.urban_share > 0)]
+    def add_town(self, s: State, roll: Roll, town: Town, member: int = 0) -> None:
+        """A member now rules the town, and commands its PDF."""
+        s.ruled[member] += 1
+        s.urban[member] += town == "urban"
 
-    def allies_towns(self, s: State) -> Array:
-        if self.ally_from == "story":
-            return s.allied[0]
-        return self.allied + (s.allied - self.allied).sum(axis=0)
+    def lose_town(self, s: State, roll: Roll, member: int = 0, town: Town | None = None) -> None:
+        """A member who has such a town loses it, with its PDF and `loss_cost` Influence. Hex towns go first."""
+        town = town or self.choose_town(s, roll, member)
+        if (s.urban[member] if town == "urban" else s.ruled[member] - s.urban[member]) > 0:
+            roll.note("{} loses {} town", self.who(member), "an urban" if town == "urban" else "a hex")
+            s.ruled[member] -= 1
+            s.urban[member] -= town == "urban"
+            s.towns_lost += 1
+            if self.loss_cost:
+                self.change_influence(s, roll, -rolled(roll, "loss", self.loss_cost), member)
 
-    def squads(self, s: State) -> Array:
-        """The PDF obeys only a town's own ruler."""
-        towns, urban = s.ruled.sum(axis=0), s.urban.sum(axis=0)
-        return (towns - urban + urban * self.neighbourhoods) * self.squads_per_town
+    def fall_into_anarchy(self, s: State, roll: Roll) -> None:
+        """A town with no ruler is razed, or claimed by an outsider."""
+        roll.note("it falls into anarchy")
+        s.anarchy += 1
+        if roll("razed", chance(self.razed_chance)):
+            s.razed += 1
+        else:
+            roll.note("{} from outside claims it", "a noble" if self.imperial else "a warlord")
 
-    def passed_up(self, s: State) -> Array:
-        towns = s.turns + sum(self.starting_towns) + self.allied
-        return towns - s.ruled.sum(axis=0) - self.allies_towns(s) - s.anarchy
+    def room(self, s: State, member: int = 0) -> int:
+        """How many more towns a member could rule; below 0 when over the limit."""
+        return self.limit(s.influence[member], self.born_high[member]) - s.ruled[member]
+
+    def associated(self, s: State, member: int = 0) -> int:
+        """A member's associates are their allies and the other members. Gives the towns that those rule."""
+        return s.allied[member] + sum(s.ruled[other] for other in range(self.members) if other != member)
+
+    def squads(self, s: State) -> int:
+        """The PDF obeys a town's own ruler: a squad for a hex town, and one for each neighbourhood of an urban one."""
+        return (sum(s.ruled) - sum(s.urban) + sum(s.urban) * self.neighbourhoods) * self.squads_per_town
 
     def turn_limit(self) -> int:
         return self.offers
 
-    def largest(self) -> int:
-        # In one turn a member makes at most 100 levies, and hands over at most 110 towns.
-        return max(LARGEST_NUMBER, self.members * self.offers * 2 * MOST_INFLUENCE)
-
-    def solve_effort(self) -> Effort:
-        return "try" if self.members == 1 or (self.members * self.offers <= 6 and not self.new_character) else "slow"
-
     def measures(self) -> Mapping[str, Measure]:
-        alone = self.members == 1
-        measures = {
-            "influence": Measure(
-                "Influence at the end" if alone else "The members' mean Influence at the end",
-                lambda s: s.influence[0] if alone else s.influence.mean(axis=0),
-                "Influence",
-            ),
-            "ruled": Measure("Towns ruled directly", lambda s: s.ruled.sum(axis=0), "towns"),
-            "allied": Measure("Towns ruled by allies", self.allies_towns, "towns"),
-            "stalled": Measure("The career has stalled: short of the cut-off, no town can add Influence", self.stalled),
-            "maxed": Measure("The career has reached the last cut-off", lambda s: self.maxed(s).all(axis=0)),
-            "squads": Measure("PDF squads at call, each with a Chimera", self.squads, "squads"),
-            "soldiers": Measure("PDF soldiers at call", lambda s: self.squads(s) * self.squad_size, "soldiers"),
-            "goods": Measure("Levies made", unit="levies"),
-            "handovers": Measure("Towns handed to an associate for lack of Influence", unit="towns"),
-            "anarchy": Measure("Towns left to anarchy", unit="towns"),
-            "outsiders": Measure("Of those, towns claimed by outsiders", lambda s: s.anarchy - s.razed, "towns"),
-            "razed": Measure("Of those, towns razed", unit="towns"),
-            "passed_up": Measure("Towns on offer that nobody could take", self.passed_up, "towns"),
-        }
-        if not alone:
-            measures["lowest"] = Measure("The lowest Influence", lambda s: s.influence.min(axis=0), "Influence")
-            measures["highest"] = Measure("The highest Influence", lambda s: s.influence.max(axis=0), "Influence")
-            for member in range(self.members):
-                measures |= _own_measures(member)
-        return measures
+        return career_measures(self)
 
     def remarks(self) -> Sequence[str]:
         remarks = []
-        if self.imperial and not self.born_high.any():
+        if self.imperial and not any(self.born_high):
             remarks.append("Inside the Imperium only a Highborn may rule a town, so every town needs an ally.")
         if self.levies:
             remarks.append("Levies go on lowering Influence, so a stalled career may gain again under a cut-off.")
@@ -218,11 +248,3 @@ class Realm(Party):
         if self.members == 1:
             return f"Influence {s.influence[0]}; rules {towns_in_words(s.ruled[0])}, allies {s.allied[0]}"
         return f"Influence {', '.join(map(str, s.influence))}; towns ruled {', '.join(map(str, s.ruled))}"
-
-
-def _own_measures(member: int) -> dict[str, Measure]:
-    number = member + 1
-    return {
-        f"influence.{number}": Measure(f"Member {number}'s Influence", lambda s: s.influence[member], "Influence"),
-        f"ruled.{number}": Measure(f"Towns that member {number} rules", lambda s: s.ruled[member], "towns"),
-    }

@@ -3,17 +3,24 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from simkit.dice import chance
 from simkit.errors import InputError
+from simkit.games.towns.amounts import (
+    MOST_INFLUENCE,
+    Amount,
+    amount_param,
+    highest,
+    levies_within,
+    levy_cost_param,
+    loss_cost_param,
+    rolled,
+)
 from simkit.games.towns.gains import Gains, Town, town_param
-from simkit.games.towns.influence import LARGEST_NUMBER, MOST_INFLUENCE, influence_param, levy_cost_param, towns_param
-from simkit.model import Measure, Phase, Roll, State, Tally, param
-from simkit.model.bundled import PhasedGame
+from simkit.games.towns.influence import influence_param, on_the_scale, towns_param
+from simkit.model import Measure, Roll, State, param
 
 
-class Recapture(Gains, PhasedGame):
+class Recapture(Gains):
     """A character takes a town, lets an enemy have it, and takes it again for the same Influence.
 
     It goes on until the town's cut-off, the last cycle, or the town's loss for good. No cut-off covers the reward for
@@ -29,18 +36,10 @@ class Recapture(Gains, PhasedGame):
     other_towns: int = towns_param("Other towns that the character rules throughout", 4)
     cycles: int = param(20, "Captures before the character gets bored", 1, 1000, usual=(1, 40), unit="captures")
     loss_chance: float = param(0.0, "The chance that a town which is let go is lost for good", 0, 1, usual=(0, 0.5))
-    occupier_reward: int = param(
-        0,
-        "Influence for beating the occupiers, at each recapture",
-        0,
-        100,
-        usual=(0, 5),
-        origin="text",
-        unit="Influence",
+    occupier_reward: Amount = amount_param(
+        "occupier_reward", 0, "Influence for beating the occupiers, at each recapture", (0, 5), "text"
     )
-    loss_cost: int = param(
-        0, "Influence lost with the town, as a repair", 0, MOST_INFLUENCE, usual=(0, 12), unit="Influence"
-    )
+    loss_cost: Amount = loss_cost_param()
     recapture_pays: bool = param(True, "A town pays again each time it is retaken; false is a repair", origin="text")
     levy_to: int | None = param(
         None,
@@ -50,7 +49,7 @@ class Recapture(Gains, PhasedGame):
         usual=(30, 78),
         unit="Influence",
     )
-    levy_cost: int = levy_cost_param()
+    levy_cost: Amount = levy_cost_param()
 
     def check(self) -> None:
         self.check_towns("other_towns", self.other_towns, self.influence)
@@ -63,56 +62,79 @@ class Recapture(Gains, PhasedGame):
     def start(self) -> Mapping[str, Any]:
         return {
             "influence": self.influence,
-            "standing": self.standing(self.influence, self.peak),
+            "peak": max(self.influence, self.peak),
             "holding": False,
+            "taken_before": False,
             "lost": False,
-            "captures": Tally(),
-            "goods": Tally(),
+            "captures": 0,
+            "goods": 0,
+            "spent": 0,
         }
 
-    def _steps(self) -> Sequence[Phase]:
-        return self.let_go, self.capture
+    def turn(self, s: State, roll: Roll) -> None:
+        if s.holding:
+            if roll.choose("town", ["let it fall", "keep it"]) == "keep it":
+                return
+            self.lose_town(s, roll)
+        if s.lost:
+            return
+        if not self.has_room(s):
+            roll.note("too little Influence is left to rule it")
+            return
+        self.capture(s, roll)
+        self.levy(s, roll)
 
-    def let_go(self, s: State, roll: Roll) -> None:
-        roll.note("lets the town fall", when=s.holding)
-        roll.note("that costs {} Influence", self.loss_cost, when=s.holding & (self.loss_cost > 0))
-        s.influence = np.maximum(s.influence - s.holding * self.loss_cost, 0)
-        s.lost = roll("lost for good", chance(self.loss_chance), when=s.holding & (self.loss_chance > 0))
+    def lose_town(self, s: State, roll: Roll) -> None:
+        """The town falls to an enemy. That costs `loss_cost`, and somebody else may conquer it for good."""
+        roll.note("the town falls")
+        s.holding = False
+        if cost := rolled(roll, "loss", self.loss_cost):
+            roll.note("that costs {} Influence", cost)
+            self.change_influence(s, roll, -cost)
+        if self.loss_chance > 0:
+            s.lost = roll("lost for good", chance(self.loss_chance))
 
     def capture(self, s: State, roll: Roll) -> None:
-        retaking = s.holding
-        worth_a_roll = ~retaking | self.recapture_pays
-        s.holding = ~s.lost & self.has_room(s)
-        roll.note("takes the town", when=s.holding)
-        roll.note("too little Influence is left to rule it", when=~s.holding & ~s.lost)
-        taken = s.holding & worth_a_roll
-        gain = self.roll_gain(roll, "gain", s.influence, s.standing, self.town, True, self.other_towns, taken)
-        reward = (retaking & s.holding) * self.occupier_reward
-        roll.note("{} Influence for beating the occupiers", reward, when=reward > 0)
-        s.influence = highest = np.minimum(s.influence + gain + reward, MOST_INFLUENCE)
-        s.add(captures=s.holding)
-        if self.levy_to is not None:
-            levies = s.holding * np.maximum((s.influence - self.levy_to) // self.levy_cost, 0)
-            roll.note("levies: {}, for {} Influence", levies, levies * self.levy_cost, when=levies > 0)
-            s.influence -= levies * self.levy_cost
-            s.add(goods=levies)
-        s.standing = self.standing(s.influence, np.maximum(s.standing, highest))
+        """A town that is retaken gives Influence as a new one does, and more for beating its occupiers."""
+        roll.note("takes the town")
+        if not s.taken_before or self.recapture_pays:
+            gain = self.roll_gain(roll, "gain", s.influence, s.peak, self.town, "self", self.other_towns)
+            self.change_influence(s, roll, gain)
+        if s.taken_before and (reward := rolled(roll, "reward", self.occupier_reward)):
+            roll.note("{} Influence for beating the occupiers", reward)
+            self.change_influence(s, roll, reward)
+        s.holding = s.taken_before = True
+        s.captures += 1
 
-    def has_room(self, s: State) -> Any:
+    def levy(self, s: State, roll: Roll) -> None:
+        """The character levies goods, as long as that is sure to leave `levy_to` Influence."""
+        if self.levy_to is None:
+            return
+        made, cost = levies_within(roll, "levy", self.levy_cost, s.influence - self.levy_to)
+        if made:
+            roll.note("levies: {}, for {} Influence", made, cost)
+            s.goods += made
+            s.spent += cost
+            self.change_influence(s, roll, -cost)
+
+    def change_influence(self, s: State, roll: Roll, amount: int) -> None:
+        """Influence rises or falls, and stays within 0 to 100."""
+        s.influence = on_the_scale(s.influence + amount)
+        s.peak = max(s.peak, s.influence)
+
+    def has_room(self, s: State) -> bool:
+        """Each capture needs room under the town limit."""
         return self.other_towns < self.limit(s.influence)
 
-    def maxed(self, s: State) -> Any:
-        return ~self.pays(s.standing, self.town == "urban", True)
+    def maxed(self, s: State) -> bool:
+        return not self.pays(s.influence, s.peak, self.town, "self")
 
-    def done(self, s: State) -> Any:
-        rewarded = (self.occupier_reward > 0) & (s.influence < MOST_INFLUENCE)
-        return (self.maxed(s) & ~rewarded) | s.lost | ~self.has_room(s)
+    def done(self, s: State) -> bool:
+        rewarded = highest(self.occupier_reward) > 0 and s.influence < MOST_INFLUENCE
+        return (self.maxed(s) and not rewarded) or s.lost or not self.has_room(s)
 
     def turn_limit(self) -> int:
         return self.cycles
-
-    def largest(self) -> int:
-        return max(LARGEST_NUMBER, self.cycles * MOST_INFLUENCE)
 
     def measures(self) -> Mapping[str, Measure]:
         return {
@@ -121,18 +143,18 @@ class Recapture(Gains, PhasedGame):
             "maxed": Measure("The scam reaches the cut-off", self.maxed, otherwise="The scam ends below the cut-off"),
             "profit": Measure(
                 "Influence gained in all, with what was spent on levies",
-                lambda s: s.influence - self.influence + s.goods.astype(np.int64) * self.levy_cost,
+                lambda s: s.influence - self.influence + s.spent,
                 "Influence",
             ),
             "goods": Measure("Levies made", unit="levies"),
             "lost": Measure("The town is lost for good"),
-            "running": Measure("The scam could go on after the last cycle", lambda s: ~self.done(s)),
+            "running": Measure("The scam could go on after the last cycle", lambda s: not self.done(s)),
         }
 
     def remarks(self) -> Sequence[str]:
         if rule := self.why_not(self.other_towns + 1, self.influence):
             return [f"There is no room for the town. {rule}"]
-        remarks = self.cutoff_remarks(self.influence, self.town, True)
+        remarks = self.cutoff_remarks(self.influence, self.town, "self")
         if self.occupier_reward:
             remarks.append(f"No cut-off covers the occupier reward: it pays up to Influence {MOST_INFLUENCE}.")
         return remarks

@@ -2,22 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, Literal
-
-import numpy as np
 
 from simkit.dice import d
 from simkit.errors import InputError, unknown
-from simkit.games.towns.checks import Checks, why_not_afford
-from simkit.games.towns.influence import (
-    TownLimit,
-    influence_param,
-    levy_cost_param,
-    passes,
-    target,
-    towns_in_words,
-    towns_param,
-)
+from simkit.games.towns.amounts import Amount, highest, levy_cost_param, rolled
+from simkit.games.towns.checks import HelpedChecks, why_not_afford
+from simkit.games.towns.influence import TownLimit, influence_param, on_the_scale, towns_in_words, towns_param
 from simkit.model import Measure, Roll, State, param
 
 AVAILABILITY = {
@@ -45,7 +37,7 @@ def _availability(value: Any) -> str:
     return name
 
 
-class Requisition(Checks, TownLimit):
+class Requisition(HelpedChecks, TownLimit):
     """A character tries to get goods or services, and chooses how to pay before rolling.
 
     An Influence check is free, with +10 in a town of one's own or an associate's. There a levy gets local goods
@@ -74,7 +66,7 @@ class Requisition(Checks, TownLimit):
         origin="base",
         label="Fellowship bonus",
     )
-    levy_cost: int = levy_cost_param()
+    levy_cost: Amount = levy_cost_param()
 
     def check(self) -> None:
         self.check_towns("ruled", self.ruled, self.influence)
@@ -82,37 +74,60 @@ class Requisition(Checks, TownLimit):
             raise InputError(rule)
 
     def why_not_pay(self, pay: str) -> str | None:
-        """The rule that forbids paying this way, if one does."""
         if pay == "levy" and not self.in_town:
             return "A levy needs a town that the character or an associate rules. Set in_town=true, or pay=sacrifice."
         if pay == "levy" and not self.local:
             return "Only local goods can be levied, not a special order. Set local=true, or pay=roll or pay=sacrifice."
-        price = {"roll": 0, "levy": self.levy_cost, "sacrifice": self.dearest_sacrifice}[pay]
-        return why_not_afford(pay, price, self.influence)
+        return why_not_afford(pay, self.price(pay), self.influence)
 
     def start(self) -> Mapping[str, Any]:
         return {"obtained": False, "influence": self.influence}
 
     def turn(self, s: State, roll: Roll) -> None:
-        if self.pay == "roll":
-            self._roll_for_it(s, roll)
-            return
-        cost = self.levy_cost if self.pay == "levy" else roll("sacrifice", self.sacrifice_dice)
-        roll.note("the {} costs {} Influence", self.pay, cost)
-        s.obtained, s.influence = True, s.influence - cost
+        pay = roll.choose("payment", self.ways_to_pay)
+        if pay == "roll":
+            self.make_check(s, roll)
+        else:
+            self.pay_for_goods(s, roll, pay)
 
-    def _roll_for_it(self, s: State, roll: Roll) -> None:
-        needed = target(s.influence, self.modifier + AVAILABILITY[self.availability] + self.bonus)
-        roll.note("the check needs {} or less", needed)
-        rolled = roll("check", d(100))
-        s.obtained = passes(rolled, needed)
+    @cached_property
+    def ways_to_pay(self) -> tuple[str, ...]:
+        others = (pay for pay in ("roll", "levy", "sacrifice") if pay != self.pay and not self.why_not_pay(pay))
+        return self.pay, *others
+
+    def price(self, pay: str) -> Amount:
+        """A roll is free, a levy costs 2 Influence, and a sacrifice 1d5."""
+        return {"roll": 0, "levy": self.levy_cost, "sacrifice": self.sacrifice_dice}[pay]
+
+    def pay_for_goods(self, s: State, roll: Roll, pay: str) -> None:
+        """A levy or a sacrifice gets the goods without a check."""
+        cost = rolled(roll, pay, self.price(pay))
+        roll.note("the {} costs {} Influence", pay, cost)
+        s.obtained = True
+        self.change_influence(s, roll, -cost)
+
+    def make_check(self, s: State, roll: Roll) -> None:
+        """An Influence check, modified by the goods' availability and a friendly town, gets the goods."""
+        target = self.target(s.influence, self.modifier + AVAILABILITY[self.availability] + self.town_modifier())
+        roll.note("the check needs {} or less", target)
+        result = roll("check", d(100))
+        s.obtained = self.passes(result, target)
+        if not s.obtained:
+            self.fail(s, roll, degrees=1 + max(0, result // 10 - target // 10))
+
+    def fail(self, s: State, roll: Roll, degrees: int) -> None:
+        """Each degree of failure beyond the Fellowship bonus costs 1 Influence."""
         if self.fellowship_bonus is not None:
-            degrees = 1 + np.maximum(rolled // 10 - needed // 10, 0)
-            roll.note("degrees of failure: {}", degrees, when=~s.obtained)
-            s.influence -= ~s.obtained * np.clip(degrees - self.fellowship_bonus, 0, s.influence)
+            roll.note("degrees of failure: {}", degrees)
+            self.change_influence(s, roll, -max(0, degrees - self.fellowship_bonus))
 
-    def towns_lost(self, s: State) -> Any:
-        return np.maximum(self.ruled - self.limit(s.influence), 0)
+    def change_influence(self, s: State, roll: Roll, amount: int) -> None:
+        """Influence rises or falls, and stays within 0 to 100."""
+        s.influence = on_the_scale(s.influence + amount)
+
+    def towns_lost(self, s: State) -> int:
+        """The towns that the Influence left cannot support are lost."""
+        return max(0, self.ruled - self.limit(s.influence))
 
     def measures(self) -> Mapping[str, Measure]:
         return {
@@ -123,7 +138,7 @@ class Requisition(Checks, TownLimit):
         }
 
     def remarks(self) -> Sequence[str]:
-        if self.pay == "levy" and self.limit(self.influence - self.levy_cost) < self.ruled:
+        if self.pay == "levy" and self.limit(self.influence - highest(self.price(self.pay))) < self.ruled:
             return [f"Ruling {towns_in_words(self.ruled)} needs Influence {self.influence_for(self.ruled)}."]
         return []
 

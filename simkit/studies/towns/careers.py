@@ -13,7 +13,8 @@ from simkit.batch.result import Result
 from simkit.batch.single import run
 from simkit.errors import InputError
 from simkit.games.towns import Realm, Recapture
-from simkit.games.towns.influence import MOST_INFLUENCE, towns_in_words
+from simkit.games.towns.amounts import MOST_INFLUENCE
+from simkit.games.towns.influence import towns_in_words
 from simkit.present.finding import Finding
 from simkit.present.wording import listed
 from simkit.stats.estimate import number

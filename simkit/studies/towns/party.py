@@ -32,7 +32,7 @@ def next_town(model: Realm, measure: str = "influence", **options: Unpack[RunOpt
         name = model.who(member)
         if model.new_character:
             choices[name] = model.replace(next_to=member + 1)
-        elif rule := model.why_not(towns + 1, influence, model.born_high[member, 0]):
+        elif rule := model.why_not(towns + 1, influence, model.born_high[member]):
             notes.append(f"{name.capitalize()} cannot take it. {rule}")
         else:
             choices[f"{name} (Influence {influence}, {towns_in_words(towns)})"] = model.replace(next_to=member + 1)

@@ -11,7 +11,8 @@ from simkit.batch.grid import grid_axes
 from simkit.batch.options import Options, RunOptions
 from simkit.batch.sweep import summarise
 from simkit.games.towns import Requisition
-from simkit.games.towns.influence import MOST_INFLUENCE, towns_in_words
+from simkit.games.towns.amounts import MOST_INFLUENCE
+from simkit.games.towns.influence import towns_in_words
 from simkit.games.towns.requisition import AVAILABILITY
 from simkit.model import Parameter
 from simkit.present.finding import Finding

@@ -15,8 +15,7 @@ from simkit.batch.result import Result
 from simkit.batch.single import run
 from simkit.errors import InputError
 from simkit.games.towns import Recapture
-from simkit.games.towns.gains import town_die
-from simkit.games.towns.influence import MOST_INFLUENCE
+from simkit.games.towns.amounts import MOST_INFLUENCE, average, highest
 from simkit.present.finding import Finding
 from simkit.present.wording import listed, typed
 from simkit.stats.differences import sure_part
@@ -41,7 +40,7 @@ def _repaired(model: Recapture, repairs: Mapping[str, Any]) -> dict[str, Recaptu
 def _break_even(model: Recapture, options: RunOptions) -> tuple[Estimate, int]:
     """What one honest capture earns, and the least `loss_cost` that cancels what a further cycle can expect."""
     honest = run(model.replace(cycles=1), **options).mean("profit")
-    again = honest.high * model.recapture_pays + model.occupier_reward
+    again = honest.high * model.recapture_pays + average(model.occupier_reward)
     return honest, min(MOST_INFLUENCE, math.ceil(again * (1 - model.loss_chance) - FINEST_CHANCE))
 
 
@@ -118,13 +117,12 @@ def farming(model: Recapture, **options: Unpack[RunOptions]) -> Finding:
     model = model_for("farming", model, Recapture)
     if model.cycles < FEWEST_CYCLES:
         raise InputError(f"cycles={model.cycles} is too few to tell whether a farm lasts. Use {FEWEST_CYCLES} or more.")
-    urban = model.town == "urban"
-    cutoff = int(model.cutoff_for(urban, True))
+    cutoff = model.cutoff_for(model.town, "self")
     if model.levy_to is None:
-        best_gain = town_die(model.dice, urban, True).values[-1] + model.occupier_reward
-        safe = min(cutoff, MOST_INFLUENCE) - best_gain - model.levy_cost
+        best_gain = highest(model.gain_dice(model.town, "self")) + highest(model.occupier_reward)
+        safe = min(cutoff, MOST_INFLUENCE) - best_gain - highest(model.levy_cost)
         model = model.replace(levy_to=max(safe, min(MOST_INFLUENCE, model.influence_for(model.other_towns + 1))))
-    repairs = _REPAIRS | {"loss_cost": max(model.loss_cost, _break_even(model, options)[1])}
+    repairs = _REPAIRS | {"loss_cost": max(model.loss_cost, _break_even(model, options)[1], key=average)}
     results = {name: run(m, **options) for name, m in ({AS_GIVEN: model} | _repaired(model, repairs)).items()}
     curves = {name: result.curve("goods")[FIGURES] for name, result in results.items()}
     table = pd.concat(curves, names=["rule", "cycle"]).reset_index()
