@@ -1,113 +1,212 @@
-"""A War's map and numbers as the arrays that the rules work on. Columns have a row per thing, to meet the trials."""
+"""The map's bookkeeping, for all trials at once. It holds no rule. In these arrays the last axis is the trial."""
 
-from collections.abc import Iterable
-from itertools import combinations
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise, permutations
 
 import numpy as np
 
-from simkit.dice import notation
-from simkit.games.factions.combat import opposed
-from simkit.games.factions.lanes import banded, narrowest
-from simkit.games.factions.monsters import Monsters
-from simkit.games.factions.settings import WarSettings
-from simkit.model import Array
+from simkit.games.factions.maps import Map
+from simkit.games.factions.values import MOST
+from simkit.model import Array, batched
+
+type Sides = tuple[tuple[tuple[int, int], ...], ...]
+"""By node: each node linked to it, with its own defence against that one."""
+_FEW_TRIALS = 200
 
 
-def _column(values: Iterable[Any], kind: Any) -> Array:
-    return np.array(list(values), kind).reshape(-1, 1)
-
-
+@dataclass(frozen=True, eq=False)
 class Board:
-    """Owners are numbered: the factions in order of name, then `neutral`.
+    """Factions and nodes are numbered in order of name. As an owner, neutral ground comes after the last faction."""
 
-    A *side* is a node's end of a link. An *approach* is one faction facing another; those of a pair stand half the
-    list apart. The *queue* holds what may be pending in a round: an Attack/Flee for each approach and, with neutral
-    ground, each faction's attack on it and then each one's hiring of it.
-    """
+    neutral: int
+    sides: Sides
 
-    def __init__(self, rules: WarSettings) -> None:
-        self.rules, world = rules, rules.world
-        self.factions = world.factions
-        self.names = [faction.name for faction in world.factions]
-        self.neutral = len(self.names)
-        # The best-linked nodes come first, so that "every node's kth side" is a slice.
-        self.nodes = sorted(world.nodes, key=lambda node: -len(node.links))
-        self.trades = rules.trade_bonus != "none" and bool(self.nodes)
-        self.has_neutral = bool(self.nodes) and (
-            rules.routed != "absorbed" or rules.fled == "neutral" or any(node.owner is None for node in self.nodes)
-        )
-        self.richest = max((node.resources for node in self.nodes), default=0) + self.trades * rules.trade_cap
-        self.highest_wall = max((abs(wall) for node in self.nodes for _, wall in node.defences), default=0)
-        strongest = max(rules.strength_cap, self.richest * self.has_neutral)
-        self.monsters = Monsters(rules, strongest) if rules.combat == "monsters" else None
-        self.bound = self._bound(strongest)
-        self.as_written = not rules._replaced_rules()
-        self.small = narrowest(self.bound) if self.as_written else np.dtype(np.int64)
+    @cached_property
+    def approaches(self) -> tuple[tuple[int, int], ...]:
+        """Each faction toward each other one, then on a map with nodes toward neutral ground."""
+        factions = range(self.neutral)
+        return (*permutations(factions, 2), *((faction, self.neutral) for faction in factions if self.sides))
 
-        self.faction = _column(range(self.neutral), np.int8)
-        self.flag = _column(1 << np.arange(self.neutral + 1), narrowest(1 << self.neutral))
-        self.resources = _column((node.resources for node in self.nodes), self.small)
-        self.land_type = np.promote_types(self.small, narrowest(self.richest * len(self.nodes)))
-        usual = [rules.strength_cap if self.nodes else faction.strength for faction in self.factions]
-        most = (min(rules.strength_cap, f.max_strength or n) for f, n in zip(self.factions, usual, strict=True))
-        self.most_strength = _column(most, self.small)
-        self._lay_sides()
-        self._lay_queue()
-        self.safe_bond = self._safe_bond()
+    @batched(narrow=True)
+    def neighbours(self, owner: Array) -> Array:
+        """By approach: whether the two hold linked nodes."""
+        flags = np.left_shift(self._flags[0, 0], owner, dtype=self._flags.dtype)
+        beside = self._over_sides(np.bitwise_or, flags.take(self._far, axis=0))
+        met = np.array([np.bitwise_or.reduce(_where(owner == faction, beside)) for faction in range(self.neutral)])
+        actors, others = self._ends
+        return (met.take(actors, axis=0) & self._flags.take(others, axis=0)) != 0
 
-    def _bound(self, strongest: int) -> int:
-        """No Strength, margin, price, Bond or step on the way to one is larger."""
-        rules = self.rules
-        action = int(np.abs(notation(rules.action_dice).values).max())
-        return max(
-            int(opposed(rules.combat_dice).values[-1]) + strongest + self.highest_wall + 1,
-            2 * (self.richest + self.highest_wall + 1) + self.trades * rules.trade_gain,
-            action + 2 * max(map(abs, rules.bond_modifiers)),
-            rules.scale_high + 2 * max(map(abs, rules.bond_changes)),
-            rules.strength_cap + max(rules.recovery, rules.capture_cost),
-        )
+    @batched(narrow=True)
+    def border(self, owner: Array, holder: Array, rival: Array) -> Array:
+        """By node: whether it is the holder's, and linked to one of the rival's."""
+        return (owner == holder) & self._over_sides(np.bitwise_or, (owner == rival).take(self._far, axis=0))
 
-    def _lay_sides(self) -> None:
-        number = {node.name: index for index, node in enumerate(self.nodes)}
-        ranks = range(len(self.nodes[0].links) if self.nodes else 0)
-        layers = [[(node, node.links[rank]) for node in self.nodes if rank < len(node.links)] for rank in ranks]
-        sides = [side for layer in layers for side in layer]
-        self._layers = [len(layer) for layer in layers]
-        self.near = np.array([number[node.name] for node, _ in sides], np.intp)
-        self.far = np.array([number[other] for _, other in sides], np.intp)
-        defences = _column((dict(node.defences).get(other, 0) for node, other in sides), self.small)
-        self.openness = self.highest_wall + 1 - defences
-        """By side: at least 1, and the higher the weaker its defence."""
+    @batched(narrow=True)
+    def shared_borders(self, owner: Array, pairs: Array) -> Array:
+        """By node: whether it faces a partner of its holder. `pairs` marks approaches, in either direction."""
+        actors, others = self._ends
+        partners = np.zeros((self.neutral + 1, owner.shape[-1]), self._flags.dtype)
+        for actor, other, marked in zip(actors, others, pairs, strict=True):
+            partners[actor] |= _where(marked, self._flags[other])
+            partners[other] |= _where(marked, self._flags[actor])
+        beside = self._over_sides(np.bitwise_or, self._flags[:, 0].take(owner).take(self._far, axis=0))
+        return (np.take_along_axis(partners, owner, 0) & beside) != 0
 
-    def _lay_queue(self) -> None:
-        pairs = list(combinations(range(self.neutral), 2))
-        self.approaches = [*pairs, *((b, a) for a, b in pairs)]
-        self.approacher, self.approached = np.array(self.approaches).T
-        self.approached_flag = self.flag[self.approached]
-        queue = self.approaches + 2 * self.has_neutral * [(faction, self.neutral) for faction in range(self.neutral)]
-        self.actor, self.other = (_column(column, np.int8) for column in zip(*queue, strict=True))
+    @batched(narrow=True)
+    def defences(self, owner: Array, rival: Array) -> Array:
+        """By node: the defence of its weakest side that faces the rival, or 0 if none does."""
+        if not self._walls.any():
+            return np.zeros(owner.shape, np.int8)
+        openness = _where((owner == rival).take(self._far, axis=0), MOST + 1 - self._walls)
+        openness = self._over_sides(np.maximum, openness)
+        return _where(openness > 0, MOST + 1 - openness)
 
-    def _safe_bond(self) -> int:
-        """The Bond from which no roll can ever lead to an Attack/Flee, or one past the scale."""
-        rules = self.rules
-        for bond in range(rules.scale_high, rules.scale_low - 1, -1):
-            results = notation(rules.action_dice).values + banded(
-                np.array([bond]), rules.bond_bands, rules.bond_modifiers
-            )
-            sours = rules.bond_drift and banded(results, rules.action_bands, rules.bond_changes).min() < 0
-            if sours or results[0] < rules.action_bands[0]:
-                return bond + 1
-        return rules.scale_low
+    @batched(narrow=True)
+    def is_split(self, owner: Array, first_owner: Array) -> Array:
+        """Whether some faction's land is in more pieces than it first was."""
+        return (self._pieces(owner) > self._pieces(first_owner[:, :1])).any(axis=0)
 
-    def over_sides(self, combine: np.ufunc, values: Array) -> Array:
+    @batched(narrow=True)
+    def still_waiting(self, waiting: Array, played: Array, strength: Array) -> Array:
+        """The marked approaches, without the one just played and those of the routed."""
+        standing = np.concatenate([strength > 0, np.ones((1, len(played)), bool)])
+        actors, others = self._ends
+        return waiting & (_numbers(waiting) != played) & standing.take(actors, axis=0) & standing.take(others, axis=0)
+
+    def _pieces(self, owner: Array) -> Array:
+        """By faction: the separate stretches of land that it holds."""
+        joined, numbers = owner.take(self._near, axis=0) == owner.take(self._far, axis=0), _numbers(owner)
+        highest = numbers.repeat(owner.shape[-1], axis=-1)
+        while True:  # each stretch's highest number spreads through it
+            heard = self._over_sides(np.maximum, _where(joined, highest.take(self._far, axis=0)))
+            if not (heard > highest).any():
+                break
+            np.maximum(highest, heard, out=highest)
+        heads = highest == numbers
+        return np.array([_count(heads & (owner == faction)) for faction in range(self.neutral)])
+
+    def _over_sides(self, combine: np.ufunc, values: Array) -> Array:
         """From values of 0 or more by side to one by node. It costs one step for each side."""
-        result, first = np.zeros((len(self.nodes), values.shape[-1]), values.dtype), 0
-        for size in self._layers:
-            part = result[:size]
-            combine(part, values[first : first + size], out=part)
-            first += size
-        return result
+        result, first = np.zeros((len(self.sides), values.shape[-1]), values.dtype), 0
+        for layer in self._layers:
+            part = result[: len(layer)]
+            combine(part, values[first : first + len(layer)], out=part)
+            first += len(layer)
+        return result.take(self._ranks, axis=0)
 
-    def owner_name(self, owner: int) -> str:
-        return self.names[owner] if owner < self.neutral else "neutral ground"
+    @cached_property
+    def _best_linked(self) -> list[int]:
+        return sorted(range(len(self.sides)), key=lambda node: -len(self.sides[node]))
+
+    @cached_property
+    def _ranks(self) -> Array:
+        return np.argsort(self._best_linked)
+
+    @cached_property
+    def _layers(self) -> list[list[tuple[int, int, int]]]:
+        """Every node's first side, every node's second, and so on. With the best linked first, each is a slice."""
+        return [
+            [(node, *self.sides[node][rank]) for node in self._best_linked if rank < len(self.sides[node])]
+            for rank in range(max(map(len, self.sides)))
+        ]
+
+    def _by_side(self, part: int) -> Array:
+        return np.array([side[part] for layer in self._layers for side in layer], np.intp)
+
+    @cached_property
+    def _near(self) -> Array:
+        return self._by_side(0)
+
+    @cached_property
+    def _far(self) -> Array:
+        return self._by_side(1)
+
+    @cached_property
+    def _walls(self) -> Array:
+        return self._by_side(2).astype(np.int16)[:, None]
+
+    @cached_property
+    def _ends(self) -> Array:
+        return np.array(self.approaches).T
+
+    @cached_property
+    def _flags(self) -> Array:
+        """A bit for each owner."""
+        return (1 << np.arange(self.neutral + 1)).astype(np.min_scalar_type(-2 << self.neutral))[:, None]
+
+
+def board_of(world: Map) -> Board:
+    number = {node.name: place for place, node in enumerate(world.nodes)}
+    sides = (tuple((number[far], dict(node.defences).get(far, 0)) for far in node.links) for node in world.nodes)
+    return _shared_board(len(world.factions), tuple(sides))
+
+
+_shared_board = lru_cache(maxsize=64)(Board)  # so that the points of a sweep can be played side by side
+
+
+@batched(narrow=True)
+def count(marks: Array) -> Array:
+    """How many are marked."""
+    return _count(marks)
+
+
+@batched(narrow=True)
+def nth(marks: Array, wanted: Array) -> Array:
+    """The place of the `wanted` mark, counting marks from 1."""
+    seen = marks.astype(_numbers(marks).dtype)
+    if marks.shape[-1] < _FEW_TRIALS:
+        seen.cumsum(axis=0, out=seen)
+    else:  # cumsum is slow down the columns
+        for before, line in pairwise(seen):
+            line += before
+    return _count(seen < wanted)
+
+
+@batched(narrow=True)
+def lowest(marks: Array, *costs: Array) -> Array:
+    """Those of the marked whose costs add up to the least."""
+    cost = sum(part.astype(np.promote_types(part.dtype, np.int16)) for part in costs) + np.zeros(marks.shape, np.int8)
+    gap = _where(marks, cost.max() + 1 - cost)
+    return marks & (gap == gap.max(axis=0))
+
+
+@batched(narrow=True)
+def held_by(owner: Array, holder: Array) -> Array:
+    """By node: whether it is the holder's."""
+    return owner == holder
+
+
+@batched(narrow=True)
+def resources_of(owner: Array, holder: Array, resources: Array) -> Array:
+    return np.add.reduce(_where(owner == holder, resources), dtype=np.promote_types(resources.dtype, np.int32))
+
+
+@batched(narrow=True)
+def changed(values: Array, marks: Array, new: Array) -> Array:
+    """The values, with the marked ones replaced."""
+    return np.where(marks, new, values)
+
+
+@batched(narrow=True)
+def raised(counts: Array, marks: Array) -> Array:
+    """The counts, with 1 more for the marked ones."""
+    return counts.astype(np.promote_types(counts.dtype, np.int32)) + marks
+
+
+@batched(narrow=True)
+def differ(first: Array, second: Array) -> Array:
+    return (first != second).any(axis=0)
+
+
+def _where(marks: Array, values: Array) -> Array:
+    """The marked values, and 0 for the rest. Many times quicker than `np.where`."""
+    return marks.view(np.int8) * values
+
+
+def _numbers(things: Array) -> Array:
+    return np.arange(len(things), dtype=np.min_scalar_type(-len(things) - 1))[:, None]
+
+
+def _count(marks: Array) -> Array:
+    return np.add.reduce(marks.view(np.int8), dtype=np.min_scalar_type(-len(marks) - 1))

@@ -3,16 +3,12 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from random import Random
-from typing import Any, Literal, NamedTuple
-
-import numpy as np
+from typing import Any, Literal
 
 from simkit.dice import Die, notation
 from simkit.errors import InputError
-from simkit.games.factions.lanes import masked
 from simkit.games.factions.values import MOST, dice_text
-from simkit.model import Array, Measure, Roll, State, param, ruling
-from simkit.model.bundled import BundledGame
+from simkit.model import Measure, Model, Roll, State, param, ruling
 
 
 @lru_cache(maxsize=64)
@@ -27,15 +23,7 @@ def opposed(dice: str) -> Die:
     return (die - die).named(f"attacker's {die.name} less defender's", faces)
 
 
-class Aftermath(NamedTuple):
-    """The Strength that each side has left, and whether the node falls."""
-
-    attacker: Array
-    defender: Array
-    captured: Array
-
-
-class Combat(BundledGame):
+class Combat(Model):
     """What a lone Clash shares with those of a War."""
 
     combat_dice: str = param(
@@ -68,21 +56,17 @@ class Combat(BundledGame):
                 f"{self.strength_cap}. Change it, or set {limit}={strength}."
             )
 
-    def aftermath(
-        self, margin: Array, attacker: Array, defender: Array, resources: Any, passive: Any = False
-    ) -> Aftermath:
-        """Apply the attacker's margin. `resources` is None without territory; a `passive` node falls to any win."""
-        won, loss = margin > 0, np.abs(margin)
-        if self.loss == "capped" and resources is not None:
-            loss = np.minimum(loss, resources)
-        attacker = attacker - np.minimum(masked(~won, loss), attacker)
-        defender = defender - np.minimum(masked(won, loss), defender)
-        if resources is None:
-            return Aftermath(attacker, defender, np.zeros_like(won))
-        captured = won & (margin >= resources if passive is False else passive | (margin >= resources))
-        if np.count_nonzero(self.capture_cost):
-            attacker -= masked(captured, np.minimum(np.minimum(attacker - 1, resources), self.capture_cost))
-        return Aftermath(attacker, defender, captured)
+    def strength_lost(self, margin: int, resources: int | None) -> int:
+        """The loser of a Clash loses the margin by which it was beaten. `resources` is None without territory."""
+        return min(margin, resources) if self.loss == "capped" and resources is not None else margin
+
+    def falls(self, margin: int, resources: int) -> bool:
+        """A faction's node falls when the attacker wins by at least its resources."""
+        return margin > 0 and margin >= resources
+
+    def strength_spent(self, strength: int, resources: int) -> int:
+        """What holding a captured node costs the attacker: at most its resources, and leaving at least 1."""
+        return min(self.capture_cost, resources, strength - 1)
 
 
 def _strength_param(default: int, side: str) -> Any:
@@ -98,7 +82,6 @@ class Clash(Combat):
 
     turn_name = "clash"
     positional = ("attacker", "defender", "resources", "defence")
-    stackable = True
 
     attacker: int = _strength_param(8, "attacker")
     defender: int = _strength_param(7, "defender")
@@ -113,11 +96,19 @@ class Clash(Combat):
         return {"attacker": self.attacker, "defender": self.defender, "margin": 0, "captured": False}
 
     def turn(self, s: State, roll: Roll) -> None:
-        s.margin = roll("combat", opposed(self.combat_dice)) + s.attacker - s.defender - self.defence
-        s.attacker, s.defender, s.captured = self.aftermath(s.margin, s.attacker, s.defender, self.resources)
+        """The Clash: the loser loses Strength, and the node may fall."""
+        s.margin = self.clash(s, roll)
+        if s.margin > 0:
+            s.defender = max(0, s.defender - self.strength_lost(s.margin, self.resources))
+        elif s.margin < 0:
+            s.attacker = max(0, s.attacker - self.strength_lost(-s.margin, self.resources))
+        if self.falls(s.margin, self.resources):
+            s.captured = True
+            s.attacker -= self.strength_spent(s.attacker, self.resources)
 
-    def largest(self) -> int:
-        return int(opposed(self.combat_dice).values[-1]) + 2 * MOST
+    def clash(self, s: State, roll: Roll) -> int:
+        """The attacker's margin. Each side rolls and adds its Strength, and the defender its defence."""
+        return roll("combat", opposed(self.combat_dice)) + s.attacker - s.defender - self.defence
 
     def measures(self) -> Mapping[str, Measure]:
         return {
@@ -126,7 +117,7 @@ class Clash(Combat):
             "captured": Measure("The node falls"),
             "attacker_routed": Measure("The attacker is routed", lambda s: s.attacker == 0),
             "defender_routed": Measure("The defender is routed", lambda s: s.defender == 0),
-            "routed": Measure("One side is routed", lambda s: (s.attacker == 0) | (s.defender == 0)),
+            "routed": Measure("One side is routed", lambda s: s.attacker == 0 or s.defender == 0),
             "attacker_strength": Measure("Strength that the attacker has left", lambda s: s.attacker, "Strength"),
             "defender_strength": Measure("Strength that the defender has left", lambda s: s.defender, "Strength"),
         }

@@ -1,11 +1,14 @@
-"""The parameters and rulings of a War, and the map as they leave it."""
+"""The parameters and rulings of a War, the map as they leave it, and how its factions and nodes are numbered."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import Any, Literal
+from itertools import combinations, pairwise, permutations
+from typing import Any, Literal, NamedTuple
 
-from simkit.errors import InputError
+from simkit.dice import notation
+from simkit.errors import InputError, unknown
+from simkit.games.factions.board import Board, board_of
 from simkit.games.factions.combat import Combat
 from simkit.games.factions.maps import BUNDLED, Map
 from simkit.games.factions.overrides import Listing, Slot, changed, located, parameter, slots
@@ -13,10 +16,26 @@ from simkit.games.factions.values import MONSTER_KEYS, MOST, NEUTRAL, dice_text
 from simkit.model import Parameter, param, ruling
 
 ACTIONS = ("Attack/Flee", "Threaten", "Converse", "Trade", "Hire/Ally")
+ATTACK_OR_FLEE, _, _, TRADE, HIRE = ACTIONS
+NO_ACTION = -1
+"""The result toward a faction that is no neighbour."""
+_MOST_DAMAGE = 5000
 _NEED_NODES = ("loss", "capture_cost", "routed", "fled", "trade_bonus")
 _FOR_MONSTERS = (*MONSTER_KEYS, "hit_points", "strike_dice")
 _FOR_TRADE = ("trade_gain", "trade_cap")
 _UNSTATED = "for neutral ground and any faction that gives none"
+
+
+class Action(NamedTuple):
+    name: str
+    bond_change: int
+
+
+class Monster(NamedTuple):
+    hit_dice: int
+    armour: int
+    damage: str
+    exchanges: int
 
 
 class WarSettings(Combat):
@@ -85,6 +104,106 @@ class WarSettings(Combat):
         """The map with the dotted changes made."""
         return changed(self.map, self._changes())
 
+    @cached_property
+    def board(self) -> Board:
+        return board_of(self.world)
+
+    @cached_property
+    def everyone(self) -> range:
+        return range(len(self.world.factions))
+
+    @cached_property
+    def neutral(self) -> int:
+        return len(self.world.factions)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return (*(faction.name for faction in self.world.factions), "neutral ground")
+
+    @cached_property
+    def node_names(self) -> tuple[str, ...]:
+        return tuple(node.name for node in self.world.nodes)
+
+    def faction(self, name: str) -> int:
+        if name not in self.names:
+            raise unknown("faction", name, self.names[:-1])
+        return self.names.index(name)
+
+    def node(self, name: str) -> int:
+        if name not in self.node_names:
+            raise unknown("node", name, self.node_names)
+        return self.node_names.index(name)
+
+    def pair(self, actor: int, other: int) -> int:
+        return self._pairs[actor * self.neutral + other]
+
+    def on_scale(self, value: int) -> int:
+        return min(self.scale_high, max(self.scale_low, value))
+
+    @cached_property
+    def _bonded(self) -> list[tuple[int, int]]:
+        """A Bond serves both directions; stances take one each."""
+        return list(permutations(self.everyone, 2) if self.stances else combinations(self.everyone, 2))
+
+    @cached_property
+    def _pairs(self) -> tuple[int, ...]:
+        places = {pair: place for place, pair in enumerate(self._bonded)}
+        return tuple(places.get((a, b), places.get((b, a), len(places))) for a in self.everyone for b in self.everyone)
+
+    @cached_property
+    def first_bonds(self) -> tuple[int, ...]:
+        known = [dict(faction.bonds + faction.stances * self.stances) for faction in self.world.factions]
+        return tuple(known[actor].get(self.names[other], self.default_bond) for actor, other in self._bonded)
+
+    @cached_property
+    def first_owners(self) -> tuple[int, ...]:
+        return tuple(self.neutral if node.owner is None else self.faction(node.owner) for node in self.world.nodes)
+
+    @cached_property
+    def capitals(self) -> tuple[int, ...]:
+        return tuple(self.node(faction.capital) if faction.capital else -1 for faction in self.world.factions)
+
+    @cached_property
+    def most_strength(self) -> tuple[int, ...]:
+        cap, factions = self.strength_cap, self.world.factions
+        return tuple(min(cap, f.max_strength or (cap if self.world.nodes else f.strength)) for f in factions)
+
+    @cached_property
+    def monsters(self) -> tuple[Monster, ...]:
+        """By owner, neutral ground's last."""
+        usual = Monster(*(getattr(self, key) for key in Monster._fields))
+        own = ({key: getattr(faction, key) for key in Monster._fields} for faction in self.world.factions)
+        return (*(usual._replace(**{k: v for k, v in stats.items() if v is not None}) for stats in own), usual)
+
+    @cached_property
+    def most_exchanges(self) -> int:
+        return max(monster.exchanges for monster in self.monsters)
+
+    @cached_property
+    def safe_bond(self) -> int:
+        """The Bond from which no roll can ever lead to an Attack/Flee, or one past the scale."""
+        for bond in range(self.scale_high, self.scale_low - 1, -1):
+            results = notation(self.action_dice).values + self.bond_modifiers[bisect_right(self.bond_bands, bond)]
+            rows = {bisect_right(self.action_bands, result) for result in results}
+            if 0 in rows or (self.bond_drift and any(self.bond_changes[row] < 0 for row in rows)):
+                return bond + 1
+        return self.scale_low
+
+    @cached_property
+    def has_house_rules(self) -> bool:
+        return type(self).__module__ != "simkit.games.factions.war"
+
+    def checked_actions(self, table: Mapping[int, Any]) -> tuple[Action, ...]:
+        for result in dict.fromkeys((*table, *range(self.scale_low, self.scale_high + 1))):
+            match table.get(result):
+                case (str(), int()) if result in range(self.scale_low, self.scale_high + 1):
+                    continue
+            raise InputError(
+                f"actions() gives {table.get(result)!r} for the result {result!r}. Give each result from "
+                f"{self.scale_low} to {self.scale_high} a name and a change of Bond, as in {{3: ('Raid', -2)}}."
+            )
+        return tuple(Action(*table.get(result, ("", 0))) for result in range(NO_ACTION, self.scale_high + 1))
+
     def __getstate__(self) -> dict[str, Any]:
         """What is worked out from the settings stays behind; a worker works it out again."""
         return {**self.settings(), "_given": self._given}
@@ -104,6 +223,18 @@ class WarSettings(Combat):
             for key in ("bonds", "stances"):
                 for other, bond in getattr(faction, key):
                     self._check_bond(f"{path}.{key}.{other}", bond)
+        if self.combat == "monsters":
+            self._check_damage()
+
+    def _check_damage(self) -> None:
+        trade = self.trade_cap * (self.trade_bonus != "none")
+        can_be_neutral = self.routed != "absorbed" or self.fled == "neutral" or self.neutral in self.first_owners
+        bands = max([self.strength_cap, *(node.resources + trade for node in self.world.nodes if can_be_neutral)])
+        most = bands * max(int(notation(monster.damage).values[-1]) for monster in self.monsters)
+        if most > _MOST_DAMAGE:
+            raise InputError(
+                f"One exchange could deal {most:,} damage, and the limit is {_MOST_DAMAGE:,}. Use smaller damage dice."
+            )
 
     def _check_table(self, bands_name: str, entries_name: str, size: int) -> None:
         bands, entries = getattr(self, bands_name), getattr(self, entries_name)

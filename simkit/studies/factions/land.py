@@ -29,7 +29,7 @@ class _WithOwners(War):
         def holder(index: int) -> Measure:
             return Measure("The node's owner", lambda s: s.owner[index])
 
-        return {f"owner.{node.name}": holder(index) for index, node in enumerate(self.board.nodes)}
+        return {f"owner.{node.name}": holder(index) for index, node in enumerate(self.world.nodes)}
 
 
 def map_odds(model: War, **options: Unpack[RunOptions]) -> Finding:
@@ -85,7 +85,7 @@ def war_timeline(model: War, trial: int = 0, **options: Unpack[RunOptions]) -> F
     war = war_for("war_timeline", model)
     story, factions = narrate(war, Options.of(**options).seed, trial), factions_of(war)
     states, owners = [turn.state for turn in story.turns], [*factions, NEUTRAL]
-    held = {node.name: [owners[state["owner"][i]] for state in states] for i, node in enumerate(war.board.nodes)}
+    held = {node.name: [owners[state["owner"][i]] for state in states] for i, node in enumerate(war.world.nodes)}
     held = dict(sorted(held.items(), key=lambda item: (owners.index(item[1][0]), item[0])))
     rows = [
         {"round": number, "faction": name, "holds": ", ".join(node for node in held if held[node][number] == name)}
