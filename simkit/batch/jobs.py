@@ -20,8 +20,8 @@ from simkit.stats.queries import Query
 
 MOST_TRIALS_IN_ALL = 10**11
 SAMPLING_SECONDS = 0.7
-_FIRST_TURNS = 1 << 21
-_FEWEST_TRIALS = 8192  # with fewer rows than this, NumPy's cost per call outweighs the work
+_FIRST_TURNS = 1 << 23
+_FEWEST_TRIALS = 65_536  # with fewer rows than this, NumPy's cost per call outweighs the work
 
 
 class Job:

@@ -126,18 +126,28 @@ class Graph:
         if op in COMPARISONS:
             return self.emit(op, (left, right), Kind.BOOL)
         if op in ("min", "max"):
+            if left is right:
+                return left
             return self.emit(op, (left, right), kinds[0].either(kinds[1]))
         if op in ("and", "or", "xor") and kinds == (Kind.BOOL, Kind.BOOL):
             return self.emit("ne", (left, right), Kind.BOOL) if op == "xor" else self._logic(op, left, right)
         if op in ("and", "or", "xor"):
             return self.emit("bit" + op, (left, right), Kind.WHOLE if max(kinds) <= Kind.WHOLE else Kind.INT)
         kind = Kind.FLOAT if op == "truediv" else max(Kind.INT, *kinds)
+        if kind is Kind.INT and op == "mul" and (is_constant(left, 0) or is_constant(right, 0)):
+            return 0
+        if kind is Kind.INT and op in ("mul", "floordiv") and is_constant(right, 1):
+            return self._sum("add", left, 0)
+        if kind is Kind.INT and op == "mul" and is_constant(left, 1):
+            return self._sum("add", right, 0)
         if kind is Kind.INT and op in ("add", "sub"):
             return self._sum(op, left, right)
         return self.emit(op, (left, right), kind)
 
     def _sum(self, op: str, left: Any, right: Any) -> Any:
         """A field stays apart from all that is added to it. That shows a counter for one, and keeps numbers small."""
+        if op == "sub" and left is right:
+            return 0
         if is_constant(right, 0) and kind_of(left) is Kind.INT:
             return left
         if op == "add" and is_constant(left, 0) and kind_of(right) is Kind.INT:

@@ -94,7 +94,7 @@ def _whole(function: Any, a: Column, b: Column, low: int, high: int) -> Column:
 
 
 def add(a: Column, b: Column) -> Column:
-    if _is_fraction(a) or _is_fraction(b):
+    if type(a[1]) is float or type(b[1]) is float:
         return _fraction(_floats(a[0]) + _floats(b[0]))
     if b[1] == b[2] == 0 or a[1] == a[2] == 0:
         return a if b[1] == b[2] == 0 else b
@@ -102,13 +102,13 @@ def add(a: Column, b: Column) -> Column:
 
 
 def sub(a: Column, b: Column) -> Column:
-    if _is_fraction(a) or _is_fraction(b):
+    if type(a[1]) is float or type(b[1]) is float:
         return _fraction(_floats(a[0]) - _floats(b[0]))
     return a if b[1] == b[2] == 0 else _whole(operator.sub, a, b, a[1] - b[2], a[2] - b[1])
 
 
 def mul(a: Column, b: Column) -> Column:
-    if _is_fraction(a) or _is_fraction(b):
+    if type(a[1]) is float or type(b[1]) is float:
         return _fraction(_floats(a[0]) * _floats(b[0]))
     if b[1] == b[2] == 1 or a[1] == a[2] == 1:
         return a if b[1] == b[2] == 1 else b
@@ -122,7 +122,7 @@ def truediv(a: Column, b: Column) -> Column:
 
 def floordiv(a: Column, b: Column) -> Column:
     """A row that divides by 0 has escaped or is not in play, so any result within the bounds serves for it."""
-    if _is_fraction(a) or _is_fraction(b):
+    if type(a[1]) is float or type(b[1]) is float:
         return _fraction(_floats(a[0]) // _floats(b[0]))
     if b[1] == b[2]:
         if b[1] in (0, 1):
@@ -139,7 +139,7 @@ def floordiv(a: Column, b: Column) -> Column:
 
 
 def mod(a: Column, b: Column) -> Column:
-    if _is_fraction(a) or _is_fraction(b):
+    if type(a[1]) is float or type(b[1]) is float:
         return _fraction(_floats(a[0]) % _floats(b[0]))
     if a[1] >= 0 and a[2] < b[1]:
         return a
@@ -150,7 +150,7 @@ def mod(a: Column, b: Column) -> Column:
 
 
 def _extreme(name: str, a: Column, b: Column) -> Column:
-    if _is_fraction(a) or _is_fraction(b):
+    if type(a[1]) is float or type(b[1]) is float:
         return select(_compare("lt" if name == "min" else "gt", b, a), b, a)
     if a[2] <= b[1] or b[2] <= a[1]:
         return a if (a[2] <= b[1]) == (name == "min") else b
@@ -167,7 +167,7 @@ def _compare(name: str, a: Column, b: Column) -> Column:
     function = getattr(operator, name)
     if type(a[0]) is not ndarray and type(b[0]) is not ndarray:
         return constant(function(a[0], b[0]))
-    if _is_fraction(a) or _is_fraction(b):
+    if type(a[1]) is float or type(b[1]) is float:
         return function(_floats(a[0]), _floats(b[0])), 0, 1
     if name in ("eq", "ne"):
         if a[2] < b[1] or b[2] < a[1]:
@@ -198,7 +198,7 @@ def select(condition: Column, a: Column, b: Column) -> Column:
         return a if holds else b
     if a[0] is b[0]:
         return a
-    if _is_fraction(a) or _is_fraction(b):
+    if type(a[1]) is float or type(b[1]) is float:
         first, second = (np.asarray(_floats(side[0])).view(np.int64) for side in (a, b))
         return (((first ^ second) * holds) ^ second).view(float), -_ANY, _ANY
     low, high = min(a[1], b[1]), max(a[2], b[2])

@@ -42,6 +42,7 @@ class Branch:
     rolls: bool = False
     is_guarded: bool = False
     kernel: None = None
+    held: Any = None
 
 
 def is_root(node: Node) -> bool:

@@ -22,7 +22,8 @@ from simkit.plain.copies import frozen
 
 type Values = dict[Node, Any]
 _ZERO, _CALL_COST = constant(0), 40_000
-_MOST_ANSWERS = 500_000
+_MOST_ANSWERS, _MOST_RESULTS = 500_000, 4000
+_WORTH_REMEMBERING = 30  # the weight of a branch, for each value that it reads
 
 
 @dataclass(slots=True)
@@ -40,7 +41,13 @@ class Rows:
 
 def run(steps: Sequence[Any], values: Values, rows: Rows) -> None:
     for step in steps:
-        run_step(step, values, rows)
+        if step.kernel and len(args := step.node.args) == 2:  # most steps, and worth the call that it saves
+            try:
+                values[step.node] = step.kernel(args[0].column or values[args[0]], args[1].column or values[args[1]])
+            except Huge:
+                run_step(step, values, rows)
+        else:
+            run_step(step, values, rows)
         for node in step.dead:
             del values[node]
 
@@ -97,7 +104,11 @@ def _branch(branch: Branch, values: Values, rows: Rows) -> None:
     if not count or holds is False or (type(holds) is not ndarray and not holds):
         values.update({node: blank(node, rows.size) for node in branch.outputs})
         return
-    if count == rows.size or not _is_worth_gathering(branch, count, rows.size):
+    remembers = branch.weight > _WORTH_REMEMBERING * len(branch.inputs) and _Results.may_serve(branch)
+    if count == rows.size and remembers:
+        values.update(zip(branch.outputs, branch.held.of(branch, values, rows), strict=True))
+        return
+    if count == rows.size or not remembers and not _is_worth_gathering(branch, count, rows.size):
         inner = {node: values[node] for node in branch.reads}
         run(branch.steps, inner, rows if count == rows.size else Rows(rows.size, rows.memory, rows.dice, holds))
         values.update({node: inner[node] for node in branch.outputs})
@@ -105,11 +116,45 @@ def _branch(branch: Branch, values: Values, rows: Rows) -> None:
     chosen = holds.nonzero()[0]
     inner = {node: taken(values[node], chosen) for node in branch.reads}
     try:
-        run(branch.steps, inner, rows.only(chosen) if branch.rolls else Rows(count, rows.memory))
+        if remembers:
+            inner = dict(zip(branch.outputs, branch.held.of(branch, inner, Rows(count, rows.memory)), strict=True))
+        else:
+            run(branch.steps, inner, rows.only(chosen) if branch.rolls else Rows(count, rows.memory))
     except Escaped as escaped:
         escaped.rows = chosen if escaped.rows is None else chosen.take(escaped.rows)
         raise
     values.update({node: scattered(inner[node], chosen, rows.size) for node in branch.outputs})
+
+
+class _Results:
+    """What a long branch without dice gave for each case so far. It gives up once the cases prove many."""
+
+    def __init__(self) -> None:
+        self._cases, self._columns, self._size = Cases(), list[Column](), 0
+
+    @staticmethod
+    def may_serve(branch: Branch) -> bool:
+        if branch.held is None:
+            has_lists = any(node.length or node.op == "batched" for node in (*branch.reads, *branch.outputs))
+            branch.held = not branch.rolls and not has_lists and _Results()
+        return bool(branch.held) and branch.held._size < _MOST_RESULTS
+
+    def of(self, branch: Branch, values: Values, rows: Rows) -> list[Column]:
+        def solve(cases: list[tuple[Any, ...]]) -> range:
+            known = zip(branch.reads, zip(*cases, strict=True), strict=True)
+            found = results(branch, {node: measured(np.array(column)) for node, column in known}, Rows(len(cases), rows.memory))
+            parts = [[spread(column, self._size)] for column in self._columns] or [[] for _ in found]
+            self._columns = [measured(np.concatenate([*old, spread(new, len(cases))])) for old, new in zip(parts, found, strict=True)]
+            self._size += len(cases)
+            return range(self._size - len(cases), self._size)
+
+        try:
+            numbers = self._cases.numbers([values[node] for node in branch.reads], None, solve)
+        except Escaped:  # only a run on the rows themselves says which
+            self._size = _MOST_RESULTS
+            return results(branch, {node: values[node] for node in branch.reads}, rows)
+        numbers = np.broadcast_to(numbers, rows.size).astype(np.intp)
+        return [taken(column, numbers) for column in self._columns]
 
 
 def _is_worth_gathering(branch: Branch, count: int, size: int) -> bool:

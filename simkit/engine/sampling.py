@@ -16,7 +16,7 @@ from simkit.engine.streams import Trials
 from simkit.engine.throwing import Thrower
 from simkit.model import Array
 
-_CHUNK_BYTES = 8 << 20
+_CHUNK_BYTES = 16 << 20
 _MOST_ROWS, _MOST_PLAIN_ROWS = 1 << 17, 1 << 15
 
 
