@@ -11,11 +11,11 @@ from simkit.batch.figures import Asked
 from simkit.batch.jobs import Job, sample, solve
 from simkit.batch.options import Options
 from simkit.batch.precision import relative_width
+from simkit.batch.programs import program_of
 from simkit.batch.runner import Runner
-from simkit.batch.tasks import Counted, Sampling, program_of
+from simkit.batch.tasks import Counted, Sampling
 from simkit.batch.work_queue import Piece
 from simkit.engine.counts import Counts, Group
-from simkit.engine.program import Program
 from simkit.engine.sampling import each_trial
 from simkit.model import Array, Model
 from simkit.stats.estimate import FINEST_CHANCE, Estimate
@@ -96,7 +96,7 @@ def _width(job: Job, query: Query) -> Array:
 
 def trial_values(stack: Sequence[Model], names: Sequence[str], seed: int, span: range) -> Iterator[dict[str, Array]]:
     """Each model's measures, trial by trial. The models are one of `stackable_groups`."""
-    values = each_trial(Program(stack), seed, span, names)
+    values = each_trial(program_of(stack), seed, span, names)
     yield from ({name: values[name][row] for name in names} for row in range(len(stack)))
 
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from simkit.batch.bare_result import BareResult, Source
 from simkit.batch.display import ResultDisplay
 from simkit.batch.options import Options
+from simkit.batch.programs import program_of
 from simkit.engine.exact import solved_with_first
-from simkit.engine.program import Program, yes_no_measures
+from simkit.engine.program import yes_no_measures
 from simkit.model import UNFINISHED, Model
 
 if TYPE_CHECKING:
@@ -40,5 +41,5 @@ def result_of(model: Model, options: Options) -> Result:
     outcome = yes_no_measures(model)[:1]
     names = [*model.measures(), UNFINISHED]
     if options.method == "exact":
-        return Result(Source(model, [(*solved_with_first(Program(model), names[:-1]), UNFINISHED)], options))
+        return Result(Source(model, [(*solved_with_first(program_of([model]), names[:-1]), UNFINISHED)], options))
     return Result(Source(model, [tuple(dict.fromkeys((*outcome, name))) for name in names], options))

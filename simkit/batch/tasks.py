@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from secrets import token_hex
-from threading import local
 from typing import ClassVar
 
 import numpy as np
 
+from simkit.batch.programs import program_of
 from simkit.batch.work_queue import Piece
 from simkit.engine.counts import POINT, Counts, Group
 from simkit.engine.exact import solve_groups
 from simkit.engine.pace import part_of_work
-from simkit.engine.program import Program, new_memory
 from simkit.engine.sampling import sample
 from simkit.errors import TooLarge
 from simkit.model import Array, Model
@@ -22,23 +21,8 @@ from simkit.model.files_read import files_read
 
 CHEAP_WORK = 2.5e7
 FULL_WORK = 6e8
-_MOST_PROGRAMS = 8
 SOLVE = range(1)
 """The span of a piece that is to be solved."""
-
-
-_latest = local()  # a Dask worker runs tasks in threads
-
-
-def program_of(models: Sequence[Model], job: str, points: Sequence[int]) -> Program:
-    """The tasks of one job share what the engine has read and solved. The next job may have other rules."""
-    if getattr(_latest, "job", None) != job:
-        _latest.job, _latest.memory, _latest.programs = job, new_memory(), {}
-    key, programs = tuple(points), _latest.programs
-    programs[key] = programs.pop(key, None) or Program(models, _latest.memory)
-    if len(programs) > _MOST_PROGRAMS:
-        del programs[next(iter(programs))]
-    return programs[key]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Exact counts for groups of measures."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,10 @@ from simkit.engine.counts import TURN, Counts, Group, counted, measures_in
 from simkit.engine.kernels import Escaped
 from simkit.engine.outcomes import Budget
 from simkit.engine.program import Program
+from simkit.engine.sampling import sample
 from simkit.model import Array
+
+_REHEARSAL = range(300)
 
 
 def solve_groups(program: Program, groups: Sequence[Group], work: float) -> tuple[dict[Group, Counts], Array]:
@@ -23,7 +27,11 @@ def solve_groups(program: Program, groups: Sequence[Group], work: float) -> tupl
     truncated = np.zeros(program.points, bool)
     for followed in sorted(dict.fromkeys(needs.values()), key=len, reverse=True):
         if served := [group for group in groups if group not in counts and needs[group] <= followed]:
-            snapshots, cut = program.solved(measures_in(served), budget, any(TURN in group for group in served))
+            every_turn, rehearse = (
+                any(TURN in group for group in served),
+                partial(sample, program, 0, _REHEARSAL, served),
+            )
+            snapshots, cut = program.solved(measures_in(served), budget, every_turn, rehearse)
             counts |= counted(program.first.measures(), snapshots, served)
             truncated |= cut
     return counts, truncated

@@ -120,7 +120,9 @@ class Program:
                 snapshot.values[name] = values.astype(bool if is_yes_no else np.int8)
         return snapshot
 
-    def solved(self, names: Sequence[str], budget: Budget, every_turn: bool = False) -> tuple[list[Snapshot], Array]:
+    def solved(
+        self, names: Sequence[str], budget: Budget, every_turn: bool = False, rehearse: Callable[[], Any] = tuple
+    ) -> tuple[list[Snapshot], Array]:
         """The exact endings, and by point whether something negligible was left out."""
         allowed = budget.left
 
@@ -131,6 +133,7 @@ class Program:
 
         with suppress(Escaped):
             return self.run(lambda: flow(False))
+        rehearse()  # a fault in a rule shows far sooner in a few trials than on the slow way to an exact answer
         if self.points == 1:
             return self.run(lambda: flow(True))
         budget.left, found = (

@@ -15,6 +15,7 @@ from simkit.engine.kernels import Column, Escaped, Huge, constant, measured, spr
 from simkit.engine.memory import HINTS, MOST_CASES, MOST_ROUNDS, Memory, Replanned, learn
 from simkit.engine.plan import Branch, Step
 from simkit.engine.tracing.paths import Escape
+from simkit.engine.tracing.rolls import returned_parts
 from simkit.engine.tracing.values import Unreadable
 from simkit.model import Array, Roll
 from simkit.model.batches import Batch, BatchRoll
@@ -142,9 +143,13 @@ class _Results:
     def of(self, branch: Branch, values: Values, rows: Rows) -> list[Column]:
         def solve(cases: list[tuple[Any, ...]]) -> range:
             known = zip(branch.reads, zip(*cases, strict=True), strict=True)
-            found = results(branch, {node: measured(np.array(column)) for node, column in known}, Rows(len(cases), rows.memory))
+            found = results(
+                branch, {node: measured(np.array(column)) for node, column in known}, Rows(len(cases), rows.memory)
+            )
             parts = [[spread(column, self._size)] for column in self._columns] or [[] for _ in found]
-            self._columns = [measured(np.concatenate([*old, spread(new, len(cases))])) for old, new in zip(parts, found, strict=True)]
+            self._columns = [
+                measured(np.concatenate([*old, spread(new, len(cases))])) for old, new in zip(parts, found, strict=True)
+            ]
             self._size += len(cases)
             return range(self._size - len(cases), self._size)
 
@@ -256,18 +261,10 @@ def _batched(step: Step, columns: list[Column], rows: Rows) -> Any:
 
     arguments = [argument(*each) for each in call.arguments]
     try:
-        result = call.rule.on_arrays(*arguments)
-        parts = [] if result is None or isinstance(result, Batch) else result if type(result) is tuple else [result]
-        parts = [np.asarray(part) for part in parts]
-        kinds = [{"b": Kind.BOOL, "i": Kind.INT, "u": Kind.INT, "f": Kind.FLOAT}[part.dtype.kind] for part in parts]
+        form, parts = returned_parts(call.rule.on_arrays(*arguments))
         parts = [np.broadcast_to(part, (*part.shape[:-1], here.size)) for part in parts]
     except Exception:
         raise Escaped(chosen) from None
-    form = (
-        (type(result) is tuple, *((k, part.shape[:-1]) for k, part in zip(kinds, parts, strict=True)))
-        if parts
-        else None
-    )
     if form != call.form:
         raise learn(call.hint, form)
     parts += [array for batch in arguments if isinstance(batch, Batch) for array in vars(batch).values()]

@@ -112,7 +112,7 @@ class Row:
             self[index[0]][index[1] if len(index) == 2 else index[1:]] = value
         elif isinstance(index, slice):
             values = [value for _ in self.items[index]] if isinstance(value, (int, float)) else listed(value)
-            self.items[index] = [self._kept(item) for item in values]
+            self.items[index] = listed(self._kept(values))
         elif is_list(index):
             for number, place in enumerate(self._places(index)):
                 self.items[place] = self._kept(value[number] if is_list(value) else value)

@@ -50,6 +50,7 @@ def check(seed):
         return
     assert batch_trials(models[:1], names) == right[:1], source
     assert batch_trials(models, names) == right, source
+    assert Program(models).traced is not None, source
     assert batch_trials(models[:1], names[3:4]) == [[line[3:4] for line in right[0]]], source
     with suppress(TooLarge, RuleError):
         means = exact_means(models[0], names, plain=True)

@@ -80,7 +80,9 @@ class Calls(Instructions):
             operator.not_: lambda value: self.graph.negated(self.truth(value)),
             operator.getitem: self.get_item,
             partial: lambda function, *values: reduce(Method, values, function),
+            frozendict: lambda values=(): frozendict(pair for _, pair in self.entries(self.raw(values))),
             rows.listed: self._listed,
+            library._list: self._list,
             rows.kept: self._kept,
             Row.copy: lambda row: self._kept(row, None, "") if self._block_in(row) else self._enter(Row.copy, row),
             library._add: self.append,
@@ -195,7 +197,15 @@ class Calls(Instructions):
         return [content] if type(box) is Box and type(content := self.read(box.content)) is Node else []
 
     def _listed(self, values: Any) -> Any:
+        if type(values) is Choice and values.options:
+            # A copy is one list whichever it came from, or each assignment under an `if` would double the options.
+            box = self.box(list)
+            self.cases(values, lambda option: self._become(box, self._listed(option)))
+            return box
         return self.box(list, *block) if (block := self._block_in(values)) else self._enter(rows.listed, values)
+
+    def _list(self, values: Any = ()) -> Any:
+        return self.box(list, *self._block_in(values) or [self.listed(values)])
 
     def _kept(self, value: Any, kind: Any, name: str) -> Any:
         if (block := self._block_in(value)) and (kind is None or block[0].kind is kind_of(kind())):

@@ -53,8 +53,7 @@ def _lesser(first: Any, second: Any) -> Any: ...
 def _greater(first: Any, second: Any) -> Any: ...
 
 
-def _list(values: Any = ()) -> list[Any]:
-    return [value for value in values]  # noqa: C416
+def _list(values: Any = ()) -> Any: ...
 
 
 def _iter(values: Any) -> Iterator[Any]:
@@ -176,6 +175,13 @@ def _combinations(values: Any, size: int) -> Iterator[Any]:
     for place, first in _enumerate(items):
         for rest in _combinations(items[place + 1 :], size - 1):
             yield first, *rest
+
+
+def _product(*parts: Any, repeat: int = 1) -> Iterator[Any]:
+    lines: list[Any] = [()]
+    for values in [_list(part) for part in parts] * repeat:
+        lines = [(*line, value) for line in lines for value in values]
+    return _iter(lines)
 
 
 def _set(values: Any = ()) -> Any:
@@ -480,6 +486,7 @@ FUNCTIONS: dict[Any, Any] = {
     itertools.pairwise: lambda values: _zip(items := _list(values), items[1:]),
     itertools.accumulate: _accumulate,
     itertools.combinations: _combinations,
+    itertools.product: _product,
     bisect.bisect_right: lambda bounds, value: (
         _sum(value >= bound for bound in bounds) if _rises(bounds) else _next(())
     ),

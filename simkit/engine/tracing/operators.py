@@ -63,6 +63,7 @@ class Operators(Lists, ABC):
         kind = HINTS.get(("kind", self.place, _name(function)), guess)
         request = Request(shape, kind, self.place, slow)
         node = self.graph.emit("request", holes, Kind.INT if kind is None else kind, (request, _name(function)))
+        self.guesses += [] if kind is None else [node]
         return Choice(node, None) if kind is None else node
 
     def on_choice(self, function: Any, action: Callable[..., Any], *values: Any, guess: Any = None) -> Any:

@@ -46,6 +46,7 @@ class Paths:
         self.graph, self.memory = Graph(), memory
         self.path = Path(self.graph.root, {}, {})
         self.place = Place("", 0)
+        self.guesses: list[Node] = []
 
     def follow(self, path: Path) -> None:
         self.path, self.graph.guard = path, path.guard
@@ -114,7 +115,10 @@ class Paths:
             except Exception as error:
                 if isinstance(error, RuleError):
                     raise
-                self.escape(f"{RAISES} {type(error).__name__}: {error}")
+                # The fault may lie in a wrong guess at what a call gives, which only making the call can show.
+                guesses = [node for node in self.guesses if self.path.guard.is_within(node.guard)]
+                self.escape_if(True, f"{RAISES} {type(error).__name__}: {error}", None, 0, *guesses)
+                raise
         except Ended:
             return []
 

@@ -6,6 +6,8 @@ from functools import cached_property
 from math import prod
 from typing import Any
 
+import numpy as np
+
 from simkit.dice import Die, Recipe, notation
 from simkit.engine.graph import Graph, Kind, Node, Place, kind_of
 from simkit.engine.memory import HINTS, Memory
@@ -15,11 +17,13 @@ from simkit.engine.tracing.paths import Path
 from simkit.engine.tracing.requests import Request, shape_of
 from simkit.engine.tracing.values import Box, Choice, Piece, Slot, Unreadable, Variant, is_real, like
 from simkit.model import Array, Compound, Model, Roll, State
-from simkit.model.batches import Batched
+from simkit.model.batches import Batch, Batched
 from simkit.model.compound import Subgame, outcome
 from simkit.plain.copies import frozen
 from simkit.plain.rows import Row
 from simkit.plain.running import as_rule
+
+_KINDS = {"b": Kind.BOOL, "i": Kind.INT, "u": Kind.INT, "f": Kind.FLOAT}
 
 
 class ReadersRoll(Roll):
@@ -182,7 +186,7 @@ class Reader(Calls):
 
     def _batched(self, rule: Batched, values: Sequence[Any]) -> Any:
         for place, value in enumerate(values):
-            if type(value) is Choice:
+            if type(value) is Choice and not self._array(value):
                 return self.cases(
                     value, lambda option: self._batched(rule, [*values[:place], option, *values[place + 1 :]])
                 )  # noqa: B023
@@ -192,7 +196,7 @@ class Reader(Calls):
             part if part[0] != "real" else frozen(part[1]) for part in arguments if not isinstance(part[-1], Model)
         ]
         hint = ("returns", rule.rule.__code__, *sizes)
-        call = BatchCall(rule, arguments, HINTS.get(hint, ...), hint)
+        call = BatchCall(rule, arguments, HINTS[hint] if hint in HINTS else _probed(rule, arguments, nodes), hint)
         node = self.graph.emit("batched", nodes, Kind.INT, call, once=True)
         count = iter(range(1 << 30))
 
@@ -259,6 +263,29 @@ class Reader(Calls):
             entries, size = self.spelt_out(node), prod(shape[1:])
             node = filled(self._shaped(entries[at : at + size], shape[1:]) for at in range(0, len(entries), size))
         return self.call(Row, [self.box(list, node)])
+
+
+def returned_parts(result: Any) -> tuple[Any, list[Array]]:
+    """The form of what a batched method returned, and its arrays."""
+    parts = [] if result is None or isinstance(result, Batch) else result if type(result) is tuple else [result]
+    arrays = [np.asarray(part) for part in parts]
+    forms = [(_KINDS[array.dtype.kind], array.shape[:-1]) for array in arrays]
+    return (type(result) is tuple, *forms) if arrays else None, arrays
+
+
+def _probed(rule: Batched, arguments: Sequence[Any], nodes: Sequence[Any]) -> Any:
+    """A guess at that form, from one trial of zeros. The driver checks it."""
+    if any(kind in ("state", "roll") for kind, *_ in arguments):
+        return ...
+    types = {Kind.BOOL: bool, Kind.NUMBER: float, Kind.FLOAT: float}
+    blanks = [
+        parts[0] if kind == "real" else np.zeros((*parts[1], 1), types.get(kind_of(nodes[parts[0]]), np.int64))  # type: ignore[arg-type]
+        for kind, *parts in arguments
+    ]
+    try:
+        return returned_parts(rule.on_arrays(*blanks))[0]
+    except Exception:
+        return ...
 
 
 def _held(nodes: list[Any], node: Any) -> int:
