@@ -32,7 +32,7 @@ class Acquisition(Gains):
 
     def turn(self, s: State, roll: Roll) -> None:
         ruler = roll.choose("ruler", [self.ruler, "ally" if self.ruler == "self" else "self"])
-        s.allowed = ruler == "ally" or self.ruled < self.limit(s.influence)
+        s.allowed = ruler == "ally" or self.ruled < self.may_rule(s.influence)
         if s.allowed:
             earlier = self.ruled if ruler == "self" else self.allied
             s.influence += self.roll_gain(roll, "gain", s.influence, self.peak, self.town, ruler, earlier)

@@ -38,25 +38,27 @@ class TownLimit(Model):
     imperial: bool = param(False, "The towns lie inside the Imperium, where only a Highborn may rule", origin="text")
     highborn: bool = param(False, "The character is Highborn", origin="text", label="Highborn")
 
-    def limit(self, influence: int, highborn: bool | None = None) -> int:
-        """A character rules at most the Influence bonus less 2 towns. Inside the Imperium only a Highborn rules."""
-        if self.imperial and not (self.highborn if highborn is None else highborn):
-            return 0
+    def limit(self, influence: int) -> int:
+        """A character rules at most the Influence bonus less 2 towns."""
         return max(0, influence // self.influence_per_bonus - self.limit_offset)
 
+    def may_rule(self, influence: int, highborn: bool | None = None) -> int:
+        """Inside the Imperium only a Highborn may rule. Gives the towns that this character may have."""
+        return 0 if self.imperial and not (self.highborn if highborn is None else highborn) else self.limit(influence)
+
     def influence_for(self, towns: int) -> int:
-        enough = (influence for influence in range(MOST_INFLUENCE + 1) if self.limit(influence, True) >= towns)
+        enough = (influence for influence in range(MOST_INFLUENCE + 1) if self.limit(influence) >= towns)
         return next(enough, max(MOST_INFLUENCE + 1, (towns + self.limit_offset) * self.influence_per_bonus))
 
     def why_not(self, towns: int, influence: int, highborn: bool | None = None) -> str | None:
-        if towns <= self.limit(influence, highborn):
+        if towns <= self.may_rule(influence, highborn):
             return None
         if self.imperial and not (self.highborn if highborn is None else highborn):
             return "Inside the Imperium only a Highborn may rule a town."
         as_written = type(self).limit is TownLimit.limit
         rule = f"A character rules at most as many towns as the Influence bonus less {self.limit_offset}: "
         return (rule if as_written else "") + (
-            f"Influence {influence} supports {towns_in_words(self.limit(influence, highborn))}, "
+            f"Influence {influence} supports {towns_in_words(self.may_rule(influence, highborn))}, "
             f"and ruling {towns} needs Influence {self.influence_for(towns)}."
         )
 

@@ -46,7 +46,7 @@ class Realm(Party, Checks):
             "urban": [min(self.ruled_urban, towns) for towns in self.starting_towns],
             "allied": [self.allied] * self.members,
             "opening": self.new_character or self.next_to is not None,
-            "limit_waits": False,  # while several changes count as one
+            "limit_waits": False,  # until the levies are over, or the town in hand is given up
             **dict.fromkeys(("goods", "towns_lost", "handovers", "anarchy", "razed", "passed_up"), 0),
         }
 
@@ -54,8 +54,10 @@ class Realm(Party, Checks):
         return (self.create, self.turn) if self.new_character else (self.turn,)
 
     def turn(self, s: State, roll: Roll) -> None:
+        s.limit_waits = True
         self.take_town(s, roll, self.town_on_offer(s, roll))
         self.levy(s, roll)
+        s.limit_waits = False
         self.keep_to_limit(s, roll)
         s.opening = False
 
@@ -129,13 +131,12 @@ class Realm(Party, Checks):
     def reward(self, s: State, roll: Roll, town: Town, ruler: Ruler, member: int = 0) -> None:
         """A member gains Influence for a new town. Towns that they rule and associates' towns are counted apart."""
         earlier = s.ruled[member] if ruler == "self" else self.associated(s, member)
-        label = self.label("gain", member)
+        label = self.label("gain", member) if member else "gain"
         gain = self.roll_gain(roll, label, s.influence[member], s.peak[member], town, ruler, earlier)
         self.change_influence(s, roll, gain, member)
 
     def levy(self, s: State, roll: Roll) -> None:
-        """All members levy at once, each as far as the Influence goes, if they or an associate rule a town."""
-        s.limit_waits = True
+        """Each member makes `levies` levies, as far as the Influence goes, if they or an associate rule a town."""
         for member in range(self.members):
             if self.levies and s.ruled[member] + self.associated(s, member) > 0:
                 label = self.label("levy", member)
@@ -143,7 +144,6 @@ class Realm(Party, Checks):
                 roll.note("levies by {}: {}", self.who(member), made)
                 s.goods += made
                 self.change_influence(s, roll, -cost, member)
-        s.limit_waits = False
 
     def change_influence(self, s: State, roll: Roll, amount: int, member: int = 0) -> None:
         """A member's Influence rises or falls, within 0 to 100. Towns that it no longer supports are given up."""
@@ -160,9 +160,8 @@ class Realm(Party, Checks):
         if s.limit_waits:
             return
         s.limit_waits = True
-        for member in range(self.members):
-            while self.room(s, member) < 0:
-                self.give_up_town(s, roll, member)
+        while any(over := [self.room(s, member) < 0 for member in range(self.members)]):
+            self.give_up_town(s, roll, over.index(True))
         s.limit_waits = False
 
     def give_up_town(self, s: State, roll: Roll, member: int = 0) -> None:
@@ -215,7 +214,7 @@ class Realm(Party, Checks):
 
     def room(self, s: State, member: int = 0) -> int:
         """How many more towns a member could rule; below 0 when over the limit."""
-        return self.limit(s.influence[member], self.born_high[member]) - s.ruled[member]
+        return self.may_rule(s.influence[member], self.born_high[member]) - s.ruled[member]
 
     def associated(self, s: State, member: int = 0) -> int:
         """A member's associates are their allies and the other members. Gives the towns that those rule."""

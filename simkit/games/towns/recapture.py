@@ -124,7 +124,7 @@ class Recapture(Gains):
 
     def has_room(self, s: State) -> bool:
         """Each capture needs room under the town limit."""
-        return self.other_towns < self.limit(s.influence)
+        return self.other_towns < self.may_rule(s.influence)
 
     def maxed(self, s: State) -> bool:
         return not self.pays(s.influence, s.peak, self.town, "self")

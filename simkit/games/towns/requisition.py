@@ -127,7 +127,7 @@ class Requisition(HelpedChecks, TownLimit):
 
     def towns_lost(self, s: State) -> int:
         """The towns that the Influence left cannot support are lost."""
-        return max(0, self.ruled - self.limit(s.influence))
+        return max(0, self.ruled - self.may_rule(s.influence))
 
     def measures(self) -> Mapping[str, Measure]:
         return {
@@ -138,7 +138,7 @@ class Requisition(HelpedChecks, TownLimit):
         }
 
     def remarks(self) -> Sequence[str]:
-        if self.pay == "levy" and self.limit(self.influence - highest(self.price(self.pay))) < self.ruled:
+        if self.pay == "levy" and self.may_rule(self.influence - highest(self.price(self.pay))) < self.ruled:
             return [f"Ruling {towns_in_words(self.ruled)} needs Influence {self.influence_for(self.ruled)}."]
         return []
 

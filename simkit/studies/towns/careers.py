@@ -142,6 +142,11 @@ def _commonest_stalls(model: Realm, result: Result, level: str) -> str:
     bands = stalls.groupby(stalls.index // width * width).sum()
     for low in bands.index[bands >= min(bands.max(), 1 - NEARLY_ALL)]:
         share = result.mean(f"stalled and {low} <= {level} < {low + width}")
-        towns = f" with room for {towns_in_words(model.limit(low))}" if model.members == 1 else " at the highest"
+        fewest, most = model.may_rule(low), model.may_rule(low + width - 1)
+        towns = (
+            f" with room for {f'{fewest} to ' * (fewest < most)}{towns_in_words(most)}"
+            if model.members == 1
+            else " at the highest"
+        )
         clauses.append(f"{share} at Influence {low} to {low + width - 1}{towns}")
     return listed(clauses)
