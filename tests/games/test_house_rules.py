@@ -169,7 +169,7 @@ def test_firm_friends_are_no_stalemate_under_a_house_rule():
 def test_a_house_rule_sees_the_whole_treasury():
     class Tithe(sk.Lodge):
         def turn(self, s, roll):
-            s.purse -= s.purse // 10
+            s.treasury -= s.treasury // 10
             super().turn(s, roll)
 
     before, after = (sk.solve(kind(1, treasury=50)).mean("treasury").value for kind in (sk.Lodge, Tithe))

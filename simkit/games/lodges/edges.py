@@ -30,6 +30,10 @@ class Edge:
     helps: tuple[Kind, ...] = ()
     permits: str = ""
 
+    @property
+    def changes_a_phase(self) -> bool:
+        return bool(self.income or self.research or self.fighting)
+
 
 EDGES = {
     "alchemists_lab": Edge("Alchemist's Lab", starred=True, helps=("arcane",)),

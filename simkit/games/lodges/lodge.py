@@ -1,30 +1,29 @@
 """The rules of a lodge's month."""
 
 from collections.abc import Mapping
-from functools import reduce
-from operator import add
 from typing import Any
 
-from simkit.dice import Die, chance, family
+from simkit.dice import chance
 from simkit.dice.deck import Deck
-from simkit.dice.savage import Reading, successes
-from simkit.games.lodges import choices
-from simkit.games.lodges.choices import INCOME_USES, PROJECTS, RESEARCH_USES, REWARDS, asked, dealt, share_out
+from simkit.dice.savage import successes
+from simkit.games.lodges.choices import (
+    INCOME_USES,
+    PROJECTS,
+    RESEARCH_USES,
+    REWARDS,
+    Standing,
+    asked,
+    asked_to_buy,
+    dealt,
+    share_out,
+)
 from simkit.games.lodges.edges import Held
 from simkit.games.lodges.hindrances import name_of
 from simkit.games.lodges.names import ATTRIBUTES, DIE_SIZES, LEGENDARY, NOTHING, RANKS
 from simkit.games.lodges.results import COUNTS, RANK_TALLIES, described, lodge_measures
-from simkit.games.lodges.settings import LodgeSettings
+from simkit.games.lodges.settings import BeforePlay, LodgeSettings
+from simkit.games.lodges.trait import cooperative
 from simkit.model import Measure, Roll, State, compound
-from simkit.model.state import fields
-
-
-@family
-def cooperative(dice: tuple[int, ...], modifier: int, reading: Reading, most: int) -> Die:
-    """+1 for each helper's success and raise, up to `most`."""
-    name = " and ".join(f"d{die}" for die in dice) + (f", {modifier:+} from Edges" if modifier else "")
-    each = [successes(die, modifier, reading).map(lambda earned: min(earned, most)) for die in dice]
-    return reduce(add, each).map(lambda total: min(total, most)).named(name)
 
 
 def added_up(roll: Roll, what: str, modifiers: Mapping[str, int]) -> int:
@@ -44,22 +43,21 @@ class Lodge(LodgeSettings):
 
     def start(self) -> Mapping[str, Any]:
         sheet = ("rank", "xp", "threat", "dod", "treasury", *ATTRIBUTES, "advances")
-        hindrances = [name_of(hindrance) for hindrance in self.hindrances]
         starred = [name for name, edge in self.edge_table.items() if edge.starred]
-        s = State(
-            {name: getattr(self, name) for name in sheet}
-            | {
-                "edges": Held("Edge", self.edge_table, self.edges),
-                "hindrances": Held("Hindrance", self.hindrance_table, hindrances),
-                "bought_this_rank": Held("advance", (*ATTRIBUTES, *starred), self.bought_this_rank),
-                "advances_earned": max(self.advances, self.advances_earned),
-                "projects": dict.fromkeys(PROJECTS, 0),
-            }
-            | {"pcs_at_home": True, "earned": 0, "research_bonus": 0, "fighting_bonus": 0}
-            | dict.fromkeys(COUNTS, 0)
-        )
-        self.take_advances(s, Roll())
-        return fields(s)
+        start = {name: getattr(self, name) for name in sheet} | {
+            "edges": Held("Edge", self.edge_table, self.edges),
+            "hindrances": Held("Hindrance", self.hindrance_table, [name_of(it) for it in self.hindrances]),
+            "bought_this_rank": Held("advance", (*ATTRIBUTES, *starred), self.bought_this_rank),
+            "advances_earned": max(self.advances, self.advances_earned),
+            "projects": dict.fromkeys(PROJECTS, 0),
+        }
+        start |= {"pcs_at_home": True, "earned": 0, "research_bonus": 0, "fighting_bonus": 0} | dict.fromkeys(COUNTS, 0)
+        if self.advances >= self.advances_due:
+            return start
+        s = State(self.start_with_none_due | start)
+        while s.advances < self.advances_due:
+            self.advance(s, BeforePlay())
+        return {name: getattr(s, name) for name in start}
 
     def turn(self, s: State, roll: Roll) -> None:
         s.add(**{tally: s.rank < rank for rank, tally in enumerate(RANK_TALLIES, 1)})
@@ -254,13 +252,17 @@ class Lodge(LodgeSettings):
         """Step 7. Advances count the highest XP ever reached, so lost XP takes back none, taken or waiting."""
         s.advances_earned = max(s.advances_earned, self.advances_for(s.xp))
         while s.advances < min(s.advances_earned, self.most_advances(s.rank)):
-            if self.rank_of_advance(s.advances + 1) > self.rank_of_advance(s.advances):
-                s.bought_this_rank.clear()
-            choice = self.choose_advance(s, roll)
-            s.advances += 1
-            for name in self.build_order:
-                if name == choice:
-                    self.buy(s, roll, name)
+            self.advance(s, roll)
+
+    def advance(self, s: State, roll: Roll) -> None:
+        """Take one advance. It counts against the Rank in which its XP falls."""
+        if self.rank_of_advance(s.advances + 1) > self.rank_of_advance(s.advances):
+            s.bought_this_rank.clear()
+        choice = self.choose_advance(s, roll)
+        s.advances += 1
+        for name in self.build_order:
+            if name == choice:
+                self.buy(s, roll, name)
 
     def choose_advance(self, s: State, roll: Roll) -> str:
         """The players pick what the next advance buys: by default, the first legal entry of the build."""
@@ -269,8 +271,8 @@ class Lodge(LodgeSettings):
             return roll.choose("advance", legal)
         options, rank = tuple(name for name in legal if name != NOTHING), self.rank_of_advance(s.advances + 1)
         hindrances = tuple(hindrance for hindrance in self.hindrances if name_of(hindrance) in s.hindrances)
-        now = choices.Standing(s.advances, s.income, s.research, s.fighting, s.edges, hindrances, rank, options)
-        wanted = choices.asked_to_buy(self.build, now)
+        now = Standing(s.advances, s.income, s.research, s.fighting, s.edges, hindrances, rank, options)
+        wanted = asked_to_buy(self.build, now)
         return roll.choose("advance", [wanted, *(name for name in (*options, NOTHING) if name != wanted)])
 
     def may_buy(self, s: State, name: str) -> bool:

@@ -20,7 +20,7 @@ from simkit.games.lodges.hindrances import ANY_HINDRANCE, Hindrance, hindrance_l
 from simkit.games.lodges.names import ATTRIBUTES, LEGENDARY, NOTHING, RANKS, die_size, listed, one_of, rank_number
 from simkit.games.lodges.sheet import Sheet
 from simkit.games.lodges.trait import DieSize, TraitDice, die_param
-from simkit.model import Parameter, param, ruling
+from simkit.model import Parameter, Roll, param, ruling
 
 MOST_MONTHS, MOST_XP, MOST_TREASURY = 12_000, 10_000, 1_000_000
 _NO_LIMIT = 10**9
@@ -47,6 +47,16 @@ def _text_param(default: int, words: str, low: int, high: int, usual: tuple[int,
 def _change(default: int, what: str, month: str) -> Any:
     words = f"Change of {what} after {month}"
     return param(default, words, -20, 20, usual=(default - 1, default + 1), origin="text")
+
+
+class BeforePlay(Roll):
+    """Advances still to spend at the start are bought with no dice."""
+
+    def result(self, label: str, die: Any) -> Any:
+        raise InputError(
+            f"An advance rolls {label!r}, so it cannot be spent before the first month. "
+            "Leave out advances, and give the lodge's dice and Edges as they stand."
+        )
 
 
 class LodgeSettings(TraitDice):
@@ -190,10 +200,9 @@ class LodgeSettings(TraitDice):
         now = self.settings() | written | self._given
         ranks = {"xp": now["rank"] * now["xp_per_rank"], "dod": now["rank"] * now["dod_step"]}
         lodge = self.unchecked(**self.settings() | ranks | written | self._given)
-        advances = min(lodge.advances_earned, lodge.most_advances(lodge.rank))
         style = STYLES[now["style"]]
         build = tuple(dict.fromkeys((*style.get("build", build_starting()), *lodge.edge_table)))
-        return style | ranks | {"advances": advances, "build": build} | written
+        return style | ranks | {"advances": lodge.advances_due, "build": build} | written
 
     def check(self) -> None:
         check_owned(self.edge_table, self.edges, self.rank)
@@ -248,6 +257,15 @@ class LodgeSettings(TraitDice):
     def advances_earned(self) -> int:
         # A lodge once had the XP for its Rank, whatever it has lost since.
         return self.advances_for(max(self.xp, self.highest_xp, self.rank * self.xp_per_rank))
+
+    @property
+    def advances_due(self) -> int:
+        return min(self.advances_earned, self.most_advances(self.rank))
+
+    @cached_property
+    def start_with_none_due(self) -> dict[str, Any]:
+        """Gives a house rule its own fields, while advances are spent before the first month."""
+        return dict(self.unchecked(advances=self.advances_due).start())
 
     @cached_property
     def edge_table(self) -> dict[str, Edge]:

@@ -1,9 +1,12 @@
 """One Trait roll, and the dice settings that a lodge shares with it."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import add
 from typing import Any, Literal
 
-from simkit.dice.savage import Reading, trait
+from simkit.dice import Die, family
+from simkit.dice.savage import Reading, successes, trait
 from simkit.games.lodges.edges import EDGES, Kind, check_owned, name_list
 from simkit.games.lodges.names import LEGENDARY, die_size
 from simkit.model import Measure, Model, Parameter, Roll, State, param, ruling
@@ -18,6 +21,14 @@ def die_param(name: str, words: str, origin: Origin, label: str) -> Any:
 
 def _bonus(default: int, words: str) -> Any:
     return param(default, words, 0, 20, usual=(0, default + 2), origin="text")
+
+
+@family
+def cooperative(dice: tuple[int, ...], modifier: int, reading: Reading, most: int) -> Die:
+    """+1 for each helper's success and raise, up to `most`."""
+    name = " and ".join(f"d{die}" for die in dice) + (f", {modifier:+} from Edges" if modifier else "")
+    each = [successes(die, modifier, reading).map(lambda earned: min(earned, most)) for die in dice]
+    return reduce(add, each).map(lambda total: min(total, most)).named(name)
 
 
 class TraitDice(Model):

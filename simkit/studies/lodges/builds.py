@@ -13,9 +13,7 @@ from simkit.batch.options import Options, RunOptions
 from simkit.batch.paired import Difference, differences
 from simkit.errors import InputError
 from simkit.games.lodges import Lodge
-from simkit.games.lodges.advances import build_starting
-from simkit.games.lodges.choices import INCOME_USES, REWARDS, STYLES
-from simkit.games.lodges.edges import EDGES
+from simkit.games.lodges.choices import INCOME_USES, REWARDS, STYLES, build_starting
 from simkit.games.lodges.hindrances import ANY_HINDRANCE
 from simkit.games.lodges.names import ATTRIBUTES
 from simkit.present.finding import Finding
@@ -119,15 +117,22 @@ def _checked(alternatives: Any) -> dict[str, Settings]:
 
 
 def _helping_edges(lodge: Lodge) -> list[str]:
-    """The Edges that add to a roll which one of this lodge's PCs makes."""
+    """The Edges that add to a phase, or to a roll which one of this lodge's PCs makes."""
     kinds = {lodge.help_kind(phase) for phase in ATTRIBUTES if getattr(lodge, f"{phase}_helpers")}
-    return [name for name, edge in EDGES.items() if kinds.intersection(edge.helps)]
+    return [name for name, edge in lodge.edge_table.items() if edge.changes_a_phase or kinds.intersection(edge.helps)]
 
 
 def _usual_changes(lodge: Lodge) -> dict[str, Settings]:
     helping = _helping_edges(lodge)
-    useful = [*filter(None, (EDGES[name].needs for name in helping)), *helping]
-    useful = [ANY_HINDRANCE, *useful] if lodge.hindrances else useful
+    needed = [
+        name
+        for row in (*lodge.hindrance_table.values(), *map(lodge.edge_table.get, helping))
+        if row
+        for name in row.needs
+    ]
+    for name in needed:  # it grows by what those need in turn
+        needed += [more for more in lodge.edge_table[name].needs if more not in needed]
+    useful = [*([ANY_HINDRANCE] if lodge.hindrance_table else []), *needed, *helping]
     # Edges that help a PC, and losing Hindrances, come right after Fighting and the Armory.
     early = ", extras early" if useful else ""
     usual = build_starting("fighting", "armory", *useful)
@@ -182,10 +187,13 @@ def _verdict(measure: str, sign: int, score: Estimate, taken: list[str], tied: l
 
 
 def _edge_notes(lodge: Lodge) -> list[str]:
-    story = ", ".join(f"{edge.title} ({edge.permits})" for edge in EDGES.values() if edge.permits)
-    helping = _helping_edges(lodge)
-    personal = ", ".join(edge.title for name, edge in EDGES.items() if edge.helps and name not in helping)
-    extras = [*(f"losing {hindrance.name}" for hindrance in lodge.hindrances), *(EDGES[name].title for name in helping)]
+    edges, helping = lodge.edge_table, _helping_edges(lodge)
+    story = ", ".join(f"{it.title} ({it.permits})" for name, it in edges.items() if it.permits and name not in helping)
+    personal = ", ".join(edge.title for name, edge in edges.items() if edge.helps and name not in helping)
+    extras = [
+        *(f"losing {it.title}" for it in lodge.hindrance_table.values()),
+        *(edges[name].title for name in helping),
+    ]
     return [
         *([f"A build's extras are: {', '.join(extras)}."] if extras else []),
         f"Story Edges change no roll of the lodge turn, so their worth is not ranked here: {story}.",

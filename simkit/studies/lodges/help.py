@@ -10,11 +10,13 @@ from simkit import charts
 from simkit.batch.options import Options, RunOptions
 from simkit.batch.paired import differences
 from simkit.games.lodges import Lodge
+from simkit.games.lodges.hindrances import name_of
 from simkit.games.lodges.names import ATTRIBUTES, DIE_SIZES, RANKS
+from simkit.model import State
 from simkit.present.finding import Finding
 from simkit.stats.differences import negated, sure_part
 from simkit.stats.estimate import number
-from simkit.studies.lodges.stages import grown, one_month, values_of
+from simkit.studies.lodges.stages import grown, one_month, sheet_of, values_of
 from simkit.views.cells import cells
 from simkit.views.inputs import model_for
 
@@ -57,9 +59,8 @@ def help_or_advance(model: Lodge, dice: Sequence[int] = (6, 8, 12), **options: U
 
 def _written_out(lodge: Lodge) -> Lodge:
     """The same lodge, with any advances that it is owed already on its sheet."""
-    now = lodge.standing(int(lodge.start()["advances"]))
-    sheet = {name: getattr(now, name) for name in (*ATTRIBUTES, "edges", "hindrances", "advances")}
-    return lodge.replace(sheet, build=(), bought_this_rank=())
+    s = State(Lodge.start(lodge))  # a house rule's own start is still to come on top
+    return lodge.replace(sheet_of(lodge, s), advances=s.advances, build=(), bought_this_rank=())
 
 
 def _advances(lodge: Lodge) -> Iterator[tuple[str, Lodge]]:
@@ -69,5 +70,12 @@ def _advances(lodge: Lodge) -> Iterator[tuple[str, Lodge]]:
             yield f"{name.capitalize()} d{larger}", lodge.replace({name: larger})
     if lodge.edges.count("armory") <= lodge.rank:
         yield "an Armory", lodge.replace(edges=(*lodge.edges, "armory"))
+    for name, edge in lodge.edge_table.items():
+        has_room = lodge.edges.count(name) <= (lodge.rank if edge.starred else 0)
+        if edge.changes_a_phase and has_room and edge.rank <= lodge.rank and {*edge.needs} <= {*lodge.edges}:
+            yield edge.title, lodge.replace(edges=(*lodge.edges, name))
     for lost in lodge.hindrances:
-        yield f"lose {lost.name}", lodge.replace(hindrances=[other for other in lodge.hindrances if other is not lost])
+        yield (
+            f"lose {lodge.hindrance_table[name_of(lost)].title}",
+            lodge.replace(hindrances=[other for other in lodge.hindrances if other is not lost]),
+        )

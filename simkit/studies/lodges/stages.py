@@ -10,7 +10,10 @@ from simkit.batch.options import Options, RunOptions
 from simkit.batch.sweep import summarise
 from simkit.errors import InputError
 from simkit.games.lodges import Lodge
-from simkit.games.lodges.names import LEGENDARY, RANKS
+from simkit.games.lodges.hindrances import name_of
+from simkit.games.lodges.names import ATTRIBUTES, LEGENDARY, RANKS
+from simkit.games.lodges.settings import MOST_XP, BeforePlay
+from simkit.model import State
 
 HIGH_THREAT = 500
 """A Threat so far from 0 that a month's whole effect on it shows."""
@@ -36,6 +39,25 @@ def grown(lodge: Lodge, rank: int, xp: int | None = None) -> Lodge:
         advances=lodge.advances,
         treasury=max(lodge.treasury, lodge.reserve, 1),
     )
+
+
+def last_purchase(lodge: Lodge) -> int:
+    """The number of the last advance that changes the lodge's dice, Edges or Hindrances."""
+    s = State(lodge.start())
+    last = s.advances
+    # At Legendary only every other advance can raise an attribute, so it takes two idle ones to show the end.
+    while s.advances < max(last, lodge.most_advances(LEGENDARY - 1)) + 2 and s.advances < MOST_XP:
+        before = sheet_of(lodge, s)
+        lodge.advance(s, BeforePlay())
+        last = last if sheet_of(lodge, s) == before else s.advances
+    return int(last)
+
+
+def sheet_of(lodge: Lodge, s: State) -> dict[str, Any]:
+    """A position's dice, Edges and Hindrances, as parameters."""
+    written = {name_of(hindrance): hindrance for hindrance in lodge.hindrances}
+    held = {"edges": tuple(s.edges), "hindrances": tuple(written.get(name, name) for name in s.hindrances)}
+    return {name: getattr(s, name) for name in ATTRIBUTES} | held
 
 
 def one_month(lodge: Lodge) -> Lodge:

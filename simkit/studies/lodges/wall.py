@@ -11,12 +11,12 @@ lazy from matplotlib.axes import Axes
 from simkit import charts
 from simkit.batch.options import RunOptions
 from simkit.games.lodges import Lodge
-from simkit.games.lodges.advances import MOST_XP
 from simkit.games.lodges.names import DIE_SIZES, LEGENDARY, RANKS
+from simkit.games.lodges.settings import MOST_XP
 from simkit.present.finding import Finding
 from simkit.present.wording import capital, listed
 from simkit.stats.differences import negated, widened
-from simkit.studies.lodges.stages import HIGH_THREAT, grown, means, one_month, ranks_ahead, values_of
+from simkit.studies.lodges.stages import HIGH_THREAT, grown, last_purchase, means, one_month, ranks_ahead, values_of
 from simkit.views.cells import estimate
 from simkit.views.inputs import model_for
 from simkit.views.scope import where_it_holds
@@ -115,7 +115,7 @@ def _xps(lodge: Lodge, rank: int) -> list[int]:
     last = max(first, (first + lodge.xp_per_rank - 1) // stride * stride)
     if rank == LEGENDARY:
         stride = lodge.legendary_xp_per_advance
-        last = min(MOST_XP, first + stride * max(0, lodge.ladder[-1].advances - first // lodge.xp_per_advance))
+        last = min(MOST_XP, first + stride * max(0, last_purchase(lodge) - first // lodge.xp_per_advance))
     stride = max(stride, (last - first) // _MOST_STEPS_IN_A_RANK)
     return sorted({max(xp, lodge.xp) for xp in (*range(first, last, stride), last)})
 

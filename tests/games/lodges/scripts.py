@@ -1,7 +1,8 @@
 """Scripted months for a lodge."""
 
 import simkit as sk
-from simkit.games.lodges.fighting import BLANK
+
+BLANK, CLUB, HEART, JOKER = "blank", "Club", "Heart", "Joker"
 
 
 def month(total, income=0, research=0, cards=(BLANK,) * 5, **others):

@@ -1,6 +1,7 @@
 """Ranks, advances and builds."""
 
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,13 +11,29 @@ from hypothesis import strategies as st
 import simkit as sk
 from simkit.engine.program import Program
 from simkit.engine.sampling import each_trial
+from simkit.engine.slow_lines import slow_lines
 from simkit.games.lodges.choices import STYLES
 from simkit.games.lodges.edges import EDGES
+from simkit.model import Roll, State
 from tests.games.lodges.scripts import ends, modifiers, month, played
 
 
+class Noting(Roll):
+    def __init__(self):
+        self.notes = []
+
+    def note(self, text, *values):
+        self.notes.append(text.format(*values))
+
+
 def bought(**parameters):
-    return [standing.bought for standing in sk.Lodge(**parameters).ladder[1:]]
+    """What each further advance buys, up to the last that buys anything."""
+    lodge, roll = sk.Lodge(**parameters), Noting()
+    s = State(lodge.start())
+    for _ in range(50):
+        lodge.advance(s, roll)
+    names = [note.partition(" buys ")[2].removeprefix("nothing") for note in roll.notes]
+    return "|".join(names).rstrip("|").split("|")
 
 
 def test_a_rank_needs_the_xp_and_threat_zero():
@@ -100,7 +117,7 @@ def test_the_default_build():
     ]
     steps = {number: name for number, name in enumerate(ladder, 1) if name[-1].isdigit()}
     assert list(steps) == [1, 4, 8, 13, 18, 20, 22, 24, 26]  # with Fighting at d12, an Armory comes first
-    assert set(sk.Lodge().ladder[-1].edges) == set(EDGES)
+    assert set(ladder) >= {edge.title for edge in EDGES.values()}
     assert len(EDGES) == 15
 
 
@@ -147,8 +164,6 @@ def test_story_edges_show_in_the_results():
         ({"edges": ["training_room"]}, "needs a Seasoned lodge"),
         ({"edges": ["armory"] * 2}, "once per Rank"),
         ({"edges": ["fame"] * 2, "rank": 3}, "only once"),
-        ({"build": lambda standing: "foundry"}, "Foundry needs the Workshop"),
-        ({"build": lambda standing: "fighting"}, "for advance 2"),
         ({"build": ["fihgting"]}, "Did you mean 'fighting'"),
         ({"fighting": 7}, "4, 6, 8, 10 or 12"),
         ({"fighting_helpers": [6] * 500}, "limit"),
@@ -204,22 +219,55 @@ def test_a_narrated_campaign_is_that_trial_of_the_batch(parameters):
         assert "advance 3 buys" in str(story)
 
 
+@pytest.mark.parametrize(("choice", "message"), [("foundry", "'foundry' for advance 1"), ("fighting", "for advance 2")])
+def test_a_build_function_must_choose_what_is_legal(choice, message):
+    with pytest.raises(sk.InputError, match=message):
+        sk.solve(sk.Lodge(1, xp=10, advances=0, build=lambda standing: choice))
+
+
+def test_the_players_can_decide_otherwise():
+    choices = {"Income to treasury": [2], "Research to projects": [2], "Research to tech": [0], "advance": ["fame"]}
+    choices |= {"Research to uncommon": [1], "rewards to threat": [0], "rewards to treasury": [1]}
+    story = played([month(10, income=3, research=3) | choices], xp=3)
+    assert [story.measures[name] for name in ("treasury", "tech.uncommon", "threat", "xp")] == [4, 1, 4, 5]
+    assert modifiers(story) == [2] * 5 and "advance 1 buys Fame" in str(story)
+
+
 @pytest.mark.parametrize(
     "parameters",
     [
-        {"months": 130, "dod": 100, "disaster_threat": 20},
-        {"months": 130, "dod": -20, "dod_step": 0, "reward_step": 1, "reward_xp": 20, "success_xp": 20},
-        {"months": 130, "treasury": 32_000, "heart_income": 20, "wages": 1, "dollars_per_income": 10**6},
+        {"research_to": lambda books: {"tech": books.points * (books.threat <= 2)}, "reward": "xp"},
+        {"style": "balanced", "research_helpers": [6], "home_chance": 0.5, "wages": 1, "hindrances": "D: income -1"},
+        *(
+            {name: reading}
+            for name, ruling in sk.Lodge().parameters().items()
+            if ruling.is_ruling
+            for reading in list(ruling.readings)[1:2]
+        ),
     ],
+    ids=lambda parameters: next(iter(parameters)),
 )
-def test_narrow_integers_never_wrap(parameters):
-    class Wide(sk.Lodge):
-        def largest(self):
-            return None
+def test_no_ruling_takes_the_slow_way(parameters):
+    assert slow_lines(sk.Lodge(2, xp=3, **parameters)) == []
 
-    lodge = sk.Lodge(build=[], research_to="tech", **parameters)
-    narrow, wide = (each_trial(Program(m), 0, range(50), list(m.measures())) for m in (lodge, Wide(**lodge.given())))
-    assert all(np.array_equal(narrow[name], wide[name]) and narrow[name].min() >= 0 for name in narrow)
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        {"threat": [1, 5], "dod": [0, 1], "xp_per_rank": [4, 20], "armory_points": [1, 3]},
+        {"club_penalty": [0, 2], "joker_bonus": [0, 2]},
+        {"xp": [0, 9, 19], "fighting": [6, 12]},
+    ],
+    ids=lambda grid: next(iter(grid)),
+)
+def test_a_sweep_of_numbers_is_one_batch(grid):
+    lodge = sk.Lodge(3, xp=3, advances=0, edges=["armory"])
+    points = [lodge.replace(dict(zip(grid, values, strict=True))) for values in product(*grid.values())]
+    program = Program(points)
+    batch = each_trial(program, 0, range(40), ["xp"])["xp"]
+    assert not program._alone
+    for point in (0, -1):
+        assert batch[point].tolist() == each_trial(Program(points[point]), 0, range(40), ["xp"])["xp"][0].tolist()
 
 
 def test_a_sweep_gives_each_point_its_own_trials():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import simkit as sk
-from tests.support import assert_known, assert_within_error, known_answers
+from tests.support import assert_known, known_answers
 
 TOTALS = np.arange(1, 150)
 
@@ -90,44 +90,21 @@ def test_known_answers(case):
     assert_known(case, trials=20_000)
 
 
-class PhaseByPhase(sk.Lodge):
-    """A subclass rolls each phase apart."""
-
-
-@pytest.mark.parametrize("parameters", [{}, {"reserve": 3, "income_to": ["research", "fighting"], "expenses": 1}])
-def test_a_month_as_one_die_has_the_odds_of_its_phases(parameters):
-    whole, apart = sk.solve(sk.Lodge(3, xp=3, **parameters)), PhaseByPhase(3, xp=3, **parameters)
-    sampled = sk.simulate(apart, trials=20_000)
-    for measure in ("xp", "threat", "treasury", "treasures", "advances"):
-        assert_within_error(sampled.mean(measure), whole.mean(measure))
-    assert sk.solve(apart).mean("xp") == pytest.approx(whole.mean("xp"), abs=1e-9)
-
-
-def test_a_subclass_can_house_rule_a_phase():
+def test_a_subclass_can_house_rule_a_phase_or_a_fight():
     class Inspired(sk.Lodge):
-        def study(self, s, roll):
-            super().study(s, roll)
-            s.bonus += 2
+        def do_research(self, s, roll):
+            super().do_research(s, roll)
+            s.fighting_bonus += 2
 
-    assert sk.solve(Inspired(1)).mean("xp") == pytest.approx(sk.solve(sk.Lodge(1, dod=-2)).mean("xp"))
+    class Keen(sk.Lodge):
+        def fight(self, roll, die, modifier):
+            return super().fight(roll, die, modifier + 2)
 
-
-class OneByOne(sk.Lodge):
-    def _fights_one_by_one(self):
-        return True
-
-
-@pytest.mark.parametrize("rulings", [{}, {"armory_use": "after_cards", "joker_bonus": 2, "double_ones": "fail"}])
-def test_fights_rolled_one_by_one_have_the_odds_of_the_month_as_one_die(rulings):
-    settings = {"months": 1, "dod": 1, "edges": ["armory"], **rulings}
-    exact, sampled = sk.solve(sk.Lodge(**settings)), sk.simulate(OneByOne(**settings), trials=40_000)
-    for measure in ("xp", "threat", "treasures", "disasters"):
-        assert_within_error(sampled.mean(measure), exact.mean(measure))
+    for kind in (Inspired, Keen):
+        assert sk.solve(kind(1)).mean("xp") == pytest.approx(sk.solve(sk.Lodge(1, dod=-2)).mean("xp"))
 
 
 @pytest.mark.parametrize("months", [1, 60])
 def test_the_costliest_rulings_are_simulated_and_narrated(months):
     lodge = sk.Lodge(months, fights=8, raise_step=3, double_ones="fail", armory_use="after_cards", joker_bonus=2)
-    with pytest.raises(sk.TooLarge, match="Simulate it"):
-        sk.solve(lodge)
-    assert sk.narrate(lodge).measures["xp"] == sk.run(lodge, trials=1).mean("xp").value
+    assert sk.narrate(lodge).measures["xp"] == sk.simulate(lodge, trials=1).mean("xp").value

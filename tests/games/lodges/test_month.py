@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import simkit as sk
-from simkit.games.lodges.fighting import BLANK, CLUB, HEART, JOKER
-from tests.games.lodges.scripts import ends, modifiers, month, played
+from tests.games.lodges.scripts import BLANK, CLUB, HEART, JOKER, ends, modifiers, month, played
 
 HAND = (CLUB, BLANK, HEART, CLUB, BLANK)
 
@@ -58,8 +57,8 @@ def test_threat_and_xp_stop_at_zero():
 def test_points_dod_and_clubs_change_the_fights():
     story = played([month(5, income=2, research=1, cards=HAND)], dod=2)
     assert modifiers(story) == [-1, 1, 1, -1, 1]
-    assert "+3 from Income and Research, -2 DOD on every fight" in str(story)
-    assert "-2 Club on this fight" in str(story)
+    assert "+3 from Income and Research on every fight\n  -2 DOD on every fight" in str(story)
+    assert "-2 from the card on this fight" in str(story)
 
 
 @pytest.mark.parametrize(
@@ -73,15 +72,15 @@ def test_a_lodge_with_no_income_fights_at_a_penalty(broke, treasury, income, mod
 def test_armory_points_are_spread_evenly_or_offset_clubs():
     armed = {"rank": 1, "dod": 0, "edges": ["armory"] * 2}
     assert modifiers(played([month(5, cards=HAND)], **armed)) == [0, 1, 1, -1, 1]
-    script = month(5, cards=HAND, Clubs_in_the_hand=2)
+    script = month(5, cards=HAND)
     assert modifiers(played([script], armory_use="after_cards", **armed)) == [1, 1, 0, 0, 0]
     assert modifiers(played([script], armory_use="after_cards", edges=["armory"])) == [0, 0, 0, -1, 0]
 
 
 def test_a_joker_bonus_and_a_deck_with_two_jokers():
-    assert modifiers(played([month(5, cards=[JOKER, 0, 0, 0, 0])], joker_bonus=2)) == [2, 0, 0, 0, 0]
-    with pytest.raises(sk.InputError, match="cannot show"):
-        played([month(5, cards=[JOKER] * 3 + [0, 0])], joker_bonus=2)
+    assert modifiers(played([month(5, cards=[JOKER] + [BLANK] * 4)], joker_bonus=2)) == [2, 0, 0, 0, 0]
+    with pytest.raises(sk.InputError, match="Joker"):
+        played([month(5, cards=[JOKER] * 3 + [BLANK] * 2)], joker_bonus=2)
 
 
 def test_only_a_success_on_a_heart_is_a_treasure():
