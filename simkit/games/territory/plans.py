@@ -105,7 +105,7 @@ def rounds_remembered(plan: Any) -> int:
 
 def read_plan(name: str, value: Any) -> Any:
     """The checked value of the parameter `name`: a number of rolls, a plan, a function or a mix."""
-    if isinstance(value, Mix | ByScore) or callable(value):
+    if isinstance(value, _Written) or callable(value):
         return value
     if isinstance(value, Mapping):
         return _mix(name, list(value.items()))
