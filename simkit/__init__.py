@@ -9,7 +9,7 @@ import typing as _typing
 
 lazy from simkit.games.territory import Pool as Pool, Claim as Claim, Takeover as Takeover, Tenure as Tenure
 lazy from simkit.games.territory import Ambush as Ambush, Territory as Territory, Purse as Purse
-lazy from simkit.games.territory import Cadre as Cadre, Member as Member
+lazy from simkit.games.territory import Cadre as Cadre, Member as Member, City as City
 lazy from simkit.games.factions import Clash as Clash, War as War, Map as Map
 lazy from simkit.games.towns import Acquisition as Acquisition, Requisition as Requisition, Patronage as Patronage
 lazy from simkit.games.towns import Realm as Realm, Recapture as Recapture

@@ -67,6 +67,7 @@ class Calls(Instructions):
             abs: partial(self.unary, "abs"),
             bool: self.truth,
             len: self.size,
+            frozendict: lambda it=(): frozendict([pair for _, pair in self.entries(it)] if type(it) is Box else it),
             isinstance: self.is_instance,
             type: self.type_of,
             super: Parent,

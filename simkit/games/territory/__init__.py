@@ -8,5 +8,6 @@ from simkit.games.territory.pool import Pool
 from simkit.games.territory.purse import Purse
 from simkit.games.territory.takeover import Takeover
 from simkit.games.territory.tenure import Tenure
+lazy from simkit.games.territory.city import City
 
-__all__ = ["Ambush", "Cadre", "Claim", "Member", "Pool", "Purse", "Takeover", "Tenure", "Territory"]
+__all__ = ["Ambush", "Cadre", "City", "Claim", "Member", "Pool", "Purse", "Takeover", "Tenure", "Territory"]

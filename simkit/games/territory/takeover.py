@@ -11,7 +11,7 @@ from simkit.games.territory.pool import MOST_DICE
 from simkit.games.territory.purse import Bid, Purse
 from simkit.games.territory.settings import MOST_LV, Sides
 from simkit.games.territory.words import amount
-from simkit.model import Measure, Roll, State, compound, param
+from simkit.model import Measure, Model, Roll, State, compound, param
 
 
 class Takeover(Sides, TerritoryAction):
@@ -191,3 +191,8 @@ class Takeover(Sides, TerritoryAction):
             return super().describe(s)
         attacker = f"attacker {s.won} of {amount(self.attacker_needs, 'victory')}"
         return f"day {s.days}: {attacker}, defender {s.lost} of {self.victories_needed}"
+
+
+def takeover_for(model: Model, rules: type[Takeover]) -> Takeover:
+    """The Takeover that is fought within a Tenure or a City, with the settings that were given to that."""
+    return rules(**{name: value for name, value in model.given().items() if name in rules._declared})

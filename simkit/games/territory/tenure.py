@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from simkit.dice import chance
 from simkit.games.territory.settings import MOST_MONTHS, Sides
-from simkit.games.territory.takeover import Takeover
+from simkit.games.territory.takeover import Takeover, takeover_for
 from simkit.games.territory.words import amount
 from simkit.model import Measure, Roll, State, param, subgame
 
@@ -53,8 +53,7 @@ class Tenure(Sides):
 
     @cached_property
     def _takeover(self) -> Takeover:
-        shared = self.takeover_rules._declared
-        return self.takeover_rules(**{name: value for name, value in self.given().items() if name in shared})
+        return takeover_for(self, self.takeover_rules)
 
     def done(self, s: State) -> bool:
         return not s.held
