@@ -72,13 +72,16 @@ class City(ContestSettings):
             roll.note("{}: stays home", cadre)
             return False
         target = roll.among("target", [int(worth >= best * (1 - _HAIR)) for worth in worths])
-        self.attempt(s, roll, cadre, names[target], chances[target])
+        if self.attempt(s, roll, cadre, names[target], chances[target]):
+            for place, name in enumerate(names):
+                if place == target:
+                    self.take(s, roll, cadre, name)
         return True
 
     def chance(self, s: State, cadre: str, territory: str) -> float:
         """The exact chance of a Claim if nobody holds it, or else of a Takeover against the holder's bank."""
-        attacker = s.months_held[territory] * len(self.cadre_names) + self.holders.index(cadre)
-        return self._prospects[territory][attacker * len(self.holders) + self.holders.index(s.holder[territory])]
+        attacker = s.months_held[territory] * len(self.cadre_names) + self._numbers[cadre]
+        return self._prospects[territory][attacker * len(self.holders) + self._numbers[s.holder[territory]]]
 
     def worth(self, s: State, cadre: str, territory: str, chance: float) -> float:
         """A chance under the Cadre's nerve is worth nothing. Any other is weighed by the LV."""
@@ -86,11 +89,10 @@ class City(ContestSettings):
             return 0.0
         return chance * self.lv[territory] if self.aim == "value" else chance
 
-    def attempt(self, s: State, roll: Roll, cadre: str, territory: str, odds: float) -> None:
+    def attempt(self, s: State, roll: Roll, cadre: str, territory: str, odds: float) -> bool:
         """The whole Claim or Takeover is played within the month, with full Clout and Coins on both sides."""
         roll.note("{}: goes for {}, held by {}", cadre, territory, s.holder[territory])
-        if roll("attempt", chance(odds)):
-            self.take(s, roll, cadre, territory)
+        return roll("attempt", chance(odds))
 
     def take(self, s: State, roll: Roll, cadre: str, territory: str) -> None:
         """A territory that changes hands has been held for no months."""
@@ -139,7 +141,7 @@ class City(ContestSettings):
         def of_territory(name: str) -> dict[str, Measure]:
             return {
                 "holder": Measure(
-                    f"Who holds {name}", lambda s: self.holders.index(s.holder[name]), names=self.holders
+                    f"Who holds {name}", lambda s: self._numbers[s.holder[name]], names=self.holders
                 ),
                 "changes": Measure(f"Changes of hands of {name}", lambda s: s.changes[name], "changes"),
             }
@@ -182,6 +184,10 @@ class City(ContestSettings):
     @cached_property
     def holders(self) -> tuple[str, ...]:
         return *self.cadre_names, NOBODY
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {holder: number for number, holder in enumerate(self.holders)}
 
     @cached_property
     def _rules(self) -> Takeover:
