@@ -11,6 +11,7 @@ from simkit.batch.jobs import count
 from simkit.batch.options import Options
 from simkit.engine.counts import OVER, TURN, Counts, Group
 from simkit.engine.program import yes_no_measures
+from simkit.engine.rare import RARE
 from simkit.errors import InputError, TooLarge
 from simkit.model import UNFINISHED, Measure, Model
 from simkit.stats.estimate import FINEST_CHANCE, Estimate
@@ -36,7 +37,12 @@ class Source:
     def held(self, group: Group) -> Counts | None:
         wanted, is_curve = set(group), TURN in group
         return next(
-            (c for held, c in self.counts.items() if wanted.issubset(held) and (TURN in held) == is_curve), None
+            (
+                c
+                for held, c in self.counts.items()
+                if wanted.issubset(held) and RARE not in held and (TURN in held) == is_curve
+            ),
+            None,
         )
 
     def joint(self, groups: Sequence[Group]) -> list[Counts]:
@@ -56,7 +62,7 @@ class Source:
         if self._rules is not None and self._rules == rules_now(self.model):
             return
         again = count([self.model], self.counts, self.options).counts
-        if not all(_same(counts, again[group]) for group, counts in self.counts.items()):
+        if not all(_same(counts, again[group]) for group, counts in self.counts.items() if RARE not in group):
             raise InputError(
                 f"The rules of {type(self.model).__name__}, or something that they read, changed after this result "
                 "was made, and this question needs them. Run the model again."
@@ -111,6 +117,7 @@ class BareResult:
         query, source = self._query(text), self._source
         (counts,) = source.joint([query.group])
         found = query.histograms(counts, np.array([source.trials]), np.array([source.truncated]))
+        found.rare = query.rare(source.counts, 1)
         if not len(found.weight):
             condition = " and ".join(self.conditions)
             seen = (

@@ -1,5 +1,6 @@
 """Counting groups of measures for a list of models, exactly or by simulation."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from simkit.batch.tasks import CHEAP_WORK, FULL_WORK, Counted, Sampling, Scoutin
 from simkit.batch.work_queue import TaskSize
 from simkit.engine.counts import TURN, Counts, Group
 from simkit.engine.program import Program
+from simkit.engine.rare import RARE
 from simkit.errors import InputError
 from simkit.model import Array, Model
 from simkit.stats.histograms import Histograms
@@ -34,12 +36,12 @@ class Job:
         self.groups = list(dict.fromkeys(groups))
         self.trials, self.truncated = np.zeros(points, np.int64), np.zeros(points, bool)
         self._piles: dict[Group, list[Counts]] = {group: [] for group in self.groups}
-        self._rows = dict.fromkeys(self.groups, 0)
+        self._rows = Counter[Group]()
 
     def add(self, counted: Counted) -> None:
         self.truncated[counted.points] = counted.truncated
-        for group, pile in self._piles.items():
-            pile.append(counted.counts[group])
+        for group, counts in counted.counts.items():
+            (pile := self._piles.setdefault(group, [])).append(counts)
             self._rows[group] += len(pile[-1].weight)
             if len(pile) > 16 and self._rows[group] > 3 * len(pile[0].weight):
                 self._total(group)
@@ -52,7 +54,9 @@ class Job:
         """From its own group if that was counted, or else from one that holds it."""
         wanted = query.group
         group = wanted if wanted in self._piles else next(g for g in self.groups if {*wanted} <= {*g} and TURN not in g)
-        return query.histograms(self._total(group), self.trials, self.truncated)
+        found = query.histograms(self._total(group), self.trials, self.truncated)
+        found.rare = query.rare({group: self._total(group) for group in self._piles if RARE in group}, len(self.trials))
+        return found
 
     def _total(self, group: Group) -> Counts:
         total = Counts.total(self._piles[group])
@@ -65,13 +69,14 @@ def count(models: Sequence[Model], groups: Iterable[Group], options: Options, pr
 
     A precision applies to the means of the `precise` queries.
     """
-    job = Job(groups, len(models))
+    job = Job((group for group in groups if RARE not in group), len(models))
+    rare = (RARE, *dict.fromkeys(name for group in job.groups if TURN not in group for name in group))
 
     def widths() -> Array:
         return np.asarray(np.max([relative_width(each.mean(), each) for each in map(job.histograms, precise)], axis=0))
 
     with Runner(models, options) as runner:
-        sample(runner, job, Sampling(job.groups, options.seed), solve(runner, job, range(len(models))), widths)
+        sample(runner, job, Sampling([*job.groups, rare], options.seed), solve(runner, job, range(len(models))), widths)
     return job
 
 

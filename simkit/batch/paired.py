@@ -15,11 +15,12 @@ from simkit.batch.programs import program_of
 from simkit.batch.runner import Runner
 from simkit.batch.tasks import Counted, Sampling
 from simkit.batch.work_queue import Piece
-from simkit.engine.counts import Counts, Group
+from simkit.engine.counts import POINT, Counts
+from simkit.engine.rare import RARE, rare_counts
 from simkit.engine.sampling import each_trial
 from simkit.model import Array, Model
 from simkit.stats.estimate import FINEST_CHANCE, Estimate
-from simkit.stats.paired import Paired, paired_counts, paired_groups
+from simkit.stats.paired import RARE_BASE, Paired, paired_counts, paired_groups
 from simkit.stats.queries import Query
 
 _MOST_VALUES = 1 << 22
@@ -62,7 +63,8 @@ def all_differences(
         solved = Job([query.group for query in queries], len(runner.models))
         left = np.array(others, np.intp) if len(solve(runner, solved, [0])) else solve(runner, solved, others)
         played = Job([group for query in queries for group in paired_groups(query)], len(runner.models))
-        pairing = _Pairing(played.groups, options.seed, base, queries)
+        names = list(dict.fromkeys(name for query in queries for name in query.group))
+        pairing = _Pairing([*played.groups, (RARE, *names), (RARE_BASE, *names)], options.seed, base, queries)
         sample(runner, played, pairing, left, lambda: np.max([_width(played, query) for query in precise], axis=0))
     rows = []
     for query in queries:
@@ -113,30 +115,26 @@ class _Pairing(Sampling):
 
     def count(self, piece: Piece, models: Sequence[Model]) -> Counted:
         names = list(dict.fromkeys(name for query in self.queries for name in query.group))
+        first_program, is_first = program_of([self.base], self.job, [0]), 0 in piece.span
         if (base := self._latest.get(piece.span)) is None:
             self._latest.clear()
-            base = self._latest[piece.span] = each_trial(
-                program_of([self.base], self.job, [0]), self.seed, piece.span, names
-            )
+            base = self._latest[piece.span] = each_trial(first_program, self.seed, piece.span, names)
+        rare = rare_counts(first_program, (RARE, *names), is_first)
         together = max(1, _MOST_VALUES // (len(piece.span) * len(names)))
         parts = []
         for first in range(0, len(models), together):
-            values = each_trial(
-                program_of(models[first : first + together], self.job, piece.points[first : first + together]),
-                self.seed,
-                piece.span,
-                names,
-            )
-            counts: dict[Group, Counts] = {}
+            points = piece.points[first : first + together]
+            program = program_of(models[first : first + together], self.job, points)
+            values = each_trial(program, self.seed, piece.span, names)
+            counts = {(RARE, *names): rare_counts(program, (RARE, *names), is_first)}
+            columns = {name: np.tile(rare.columns[name], len(points)) for name in (POINT, RARE, *names)}
+            columns |= {POINT: np.arange(len(points)).repeat(len(rare.weight)), RARE_BASE: columns.pop(RARE)}
+            counts[RARE_BASE, *names] = Counts(columns, np.tile(rare.weight, len(points)))
             for query in self.queries:
                 counts |= paired_counts(query, base, values)
-            parts.append(Counted.of(Piece(piece.points[first : first + together], piece.span), counts))
+            parts.append(Counted.of(Piece(points, piece.span), counts))
         return Counted.joined(parts)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), job=self.job), (
-            self.groups,
-            self.seed,
-            self.base,
-            self.queries,
-        )  # the trials stay at home
+        arguments = self.groups, self.seed, self.base, self.queries  # the trials stay at home
+        return partial(type(self), job=self.job), arguments

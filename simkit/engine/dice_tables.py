@@ -76,7 +76,16 @@ class DiceRow:
 
     @cached_property
     def _table(self) -> Table:
-        payload = self._parts[0][0] if len(self._parts) == 1 else np.arange(len(self.chances))
+        return self._table_of(self._parts[0][0]) if len(self._parts) == 1 else self._face_table
+
+    @cached_property
+    def _face_table(self) -> Table:
+        return self._table_of(np.arange(len(self.chances)))
+
+    def faces(self, die: Array | int, trials: Trials, key: Key, use: Array | int) -> Array:
+        return self._face_table.draw(die, trials, key, use)
+
+    def _table_of(self, payload: Array) -> Table:
         owner, upper = (
             np.repeat(np.arange(len(self.count)), self.count),
             np.concatenate([die.upper for die in self.dice]),

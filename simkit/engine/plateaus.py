@@ -63,6 +63,8 @@ def _levelled(
             continue
         graph.guard, slope = node.guard, sum(signs)
         if node.op in (*COMPARISONS, "min", "max") and not all(signs):
+            if not _is_fixed(node.args[bool(signs[0])]):
+                raise _TellsApart  # it races another field, and would outgrow any ceiling
             is_left_high = signs[0] > signs[1]
             may_tie = node.op in ("min", "max", *(("ge", "lt") if is_left_high else ("le", "gt")))
             check("ge" if may_tie else "gt", *(node.args if is_left_high else node.args[::-1]))
@@ -79,3 +81,8 @@ def _levelled(
     check("ge", output, height, may_help=False)
     outputs[field.data] = graph.emit("min", [output, height], Kind.INT)
     return Traced(graph.nodes, outputs)
+
+
+def _is_fixed(node: Node) -> bool:
+    """Whether it is the same at every turn of a game."""
+    return node.op not in ("field", "roll", "among", "select") and all(map(_is_fixed, node.args))

@@ -11,6 +11,7 @@ from simkit.engine.kernels import Escaped
 from simkit.engine.pace import part_of_work
 from simkit.engine.play import Play, Played
 from simkit.engine.program import Program
+from simkit.engine.rare import RARE, rare_counts
 from simkit.engine.snapshots import Snapshot
 from simkit.engine.streams import Trials
 from simkit.engine.throwing import Thrower
@@ -108,8 +109,11 @@ class Sampler:
 
 
 def sample(program: Program, seed: int, span: range, groups: Sequence[Group]) -> dict[Group, Counts]:
-    sampler = Sampler(program, seed, measures_in(groups), any(TURN in group for group in groups))
-    return counted(program.first.measures(), sampler.snapshots(span), groups)
+    """The loaded games of a `RARE` group go with trial 0, so that a job plays them once."""
+    plain = [group for group in groups if RARE not in group]
+    sampler = Sampler(program, seed, measures_in(plain), any(TURN in group for group in plain))
+    counts = counted(program.first.measures(), sampler.snapshots(span), plain)
+    return counts | {group: rare_counts(program, group, 0 in span) for group in groups if RARE in group}
 
 
 def each_trial(program: Program, seed: int, span: range, names: Sequence[str]) -> dict[str, Array]:

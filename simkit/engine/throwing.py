@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from threading import local
 from typing import Any
@@ -190,7 +190,7 @@ class Thrower:
     turn: int
 
     def only(self, rows: Array) -> Thrower:
-        return type(self)(self.trials.only(rows), self.seed, self.turn)
+        return replace(self, trials=self.trials.only(rows))
 
     def draw(self, row: DiceRow, die: Array | int, label: str, use: Any, rows: Rows) -> Column:
         use = use if type(use) is ndarray else int(use)

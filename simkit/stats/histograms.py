@@ -6,6 +6,7 @@ from simkit.model import Array
 from simkit.stats.estimate import FINEST_CHANCE, Estimate
 
 Z = 1.959963984540054
+_CAUTION = 12  # the loaded games are few, and a third of them may be all that reach a result
 _SMALL_SAMPLE = 1000
 _ROUNDING = 1e-10
 _WHOLE = 2.0**44
@@ -44,6 +45,8 @@ class Histograms:
     ) -> None:
         self.owner, self.value, self.weight = owner, value.astype(float), weight
         self.size, self.sampled, self.truncated = size, np.broadcast_to(sampled, size), truncated
+        self.rare: Histograms | None = None
+        """The same figure in games with loaded dice."""
         self.yes_no = value.dtype == bool
         self._bounds = owner.searchsorted(np.arange(size + 1))
         self._empty = self._bounds[1:] == self._bounds[:-1]
@@ -81,8 +84,28 @@ class Histograms:
             whole = self.sum_of(self.value != self.value.round()) == 0
             half = np.where(whole, np.fmax(half, Z * Z / (self.total + Z * Z)), half)
             half = np.where(np.isinf(mean) | ~self.sampled, 0, np.where(self.total == 1, np.inf, half))
-        low = mean - half
-        return mean, np.where(lowest >= 0, low.clip(min=0), low), mean + half
+        below, above = self.unseen()
+        low = mean - np.maximum(half, below)
+        return mean, np.where((lowest >= 0) & (below <= half), low.clip(min=0), low), mean + np.maximum(half, above)
+
+    def unseen(self) -> tuple[Array, Array]:
+        """How far below and above the mean rare results may put the truth.
+
+        The most extreme value seen may be a few trials more common, and `rare` estimates what lies beyond it.
+        """
+        if self.yes_no or not len(self.owner):
+            return np.zeros(self.size), np.zeros(self.size)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            mean, few, reaches = self.sum_of(self.value) / self.total, Z * Z / (self.total + Z * Z), []
+            for sign, end in ((-1, self.value[self._first]), (1, self.value[self._last])):
+                reach = sign * (end - mean) * few
+                if self.rare and len(self.rare.owner):
+                    beyond = np.nan_to_num(sign * (self.rare.value - end[self.rare.owner]), posinf=0).clip(min=0)
+                    furthest = np.zeros(self.size)
+                    np.maximum.at(furthest, self.rare.owner, beyond)
+                    reach += np.fmin(_CAUTION * self.rare.sum_of(beyond) / self.rare.total, furthest * few)
+                reaches.append(np.where(self.sampled & np.isfinite(reach), reach.clip(min=0), 0))
+        return reaches[0], reaches[1]
 
     def quantile(self, share: Array | float) -> Array:
         """The smallest value that at least this share of each histogram does not exceed."""

@@ -14,7 +14,7 @@ from simkit.model import Array
 from simkit.stats.histograms import Histograms, Triple, Z
 from simkit.stats.queries import Query
 
-_BOTH = "#both"
+_BOTH, RARE_BASE = "#both", "#rare base"
 
 
 def paired_groups(query: Query) -> list[Group]:
@@ -82,6 +82,12 @@ class Paired:
             # Trials that all agree do not prove that none could differ: allow for a few that do, as Wilson does.
             half = Z * np.sqrt(variance.clip(min=0) + (Z * unit) ** 2)
         change = np.where(np.isfinite(half), change, np.nan)
+        base.rare, variant.rare = query.rare(counts, points, RARE_BASE), query.rare(counts, points)
+        unseen = [side.unseen() for side in (base, variant)]
+        # What shared dice cancel is left out: a side's rare results count as far as they pass its own sampling error.
+        errors = [Z * np.sqrt(side.sum_of(side.squared_deviations())) / side.total for side in (base, variant)]
+        (base_below, base_above), (below, above) = (np.where(u > e, u, 0) for u, e in zip(unseen, errors, strict=True))
+        low, high = change - np.maximum(half, below + base_above), change + np.maximum(half, above + base_below)
         lone = base.sum_of(1) + variant.sum_of(1) - 2 * changes.sum_of(1)
         differing = (lone + changes.sum_of(changes.value != 0)).astype(np.int64)
-        return cls(base, variant, (change, change - half, change + half), differing)
+        return cls(base, variant, (change, low, high), differing)

@@ -1,12 +1,15 @@
 """From joint counts to the distribution of what was asked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from simkit.engine.counts import OVER, POINT, TURN, Counts, Group
 from simkit.engine.grouping import added_up
+from simkit.engine.rare import RARE
+from simkit.errors import InputError
 from simkit.model import UNFINISHED, Array
 from simkit.stats.histograms import Histograms
 from simkit.stats.question import Question
@@ -31,6 +34,14 @@ class Query:
     def group(self) -> Group:
         """The measures that must be counted jointly to answer it."""
         return tuple(dict.fromkeys(name for asked in (*self.conditions, self.question) for name in asked.names))
+
+    def rare(self, counted: Mapping[Group, Counts], points: int, mark: str = RARE) -> Histograms | None:
+        """The distribution in the games with loaded dice, if they were counted."""
+        for group, counts in counted.items():
+            if group[0] == mark and {*self.group} <= {*group} and len(counts.weight):
+                with suppress(InputError):  # the question may have no value in such a game
+                    return self.histograms(counts, np.ones(points), np.zeros(points, bool))
+        return None
 
     def histograms(self, counts: Counts, trials: Array, truncated: Array) -> Histograms:
         """The distribution at each point. A point with no `trials` was solved."""
