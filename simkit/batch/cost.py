@@ -19,7 +19,7 @@ _SLOW_WAY = 100_000
 def is_cheap_to_solve(model: Model, work: float = CHEAP_WORK) -> bool:
     """Whether its first measure is."""
     try:
-        solve_groups(program_of([model]), [tuple(model.measures())[:1]], work)
+        solve_groups(program_of([model]), [tuple(model.measures())[:1]], work, hasty=True)
     except TooLarge:
         return False
     return True

@@ -95,7 +95,9 @@ class Solving:
     def __call__(self, piece: Piece, models: Sequence[Model]) -> Counted | None:
         work = self.work if len(models) == 1 else min(self.work, 4 * CHEAP_WORK)
         try:
-            return Counted.of(piece, *solve_groups(program_of(models, self.job, piece.points), self.groups, work))
+            return Counted.of(
+                piece, *solve_groups(program_of(models, self.job, piece.points), self.groups, work, not self.required)
+            )
         except Exception as error:
             if len(models) > 1:
                 return None

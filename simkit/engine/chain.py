@@ -15,6 +15,7 @@ from simkit.errors import TooLarge
 from simkit.model import UNFINISHED, Array
 
 _STEP_WORK = 6000
+_NEARLY_ALL, _OVERRUN = 0.9, 1.5
 _MOST_FLOWING = 250_000
 _MOST_ROWS = 2_000_000
 _MOST_POSITIONS = 1_200_000
@@ -82,7 +83,12 @@ class Chain:
             share_done(
                 max(turn / self.length.last_turn, np.log(mass.max()) / np.log(NEGLIGIBLE) * self.length.open_ended)
             )
-            rows, mass = self._step(rows, mass)
+            left, (rows, mass) = self.budget.left, self._step(rows, mass)
+            is_lasting = (
+                self.budget.hasty and not self.length.open_ended and mass.sum() > _NEARLY_ALL * len(self.truncated)
+            )
+            if is_lasting and (left - self.budget.left) * (self.length.last_turn - turn) > _OVERRUN * left:
+                raise TooLarge("it has too many distinct positions")
         if ended:
             yield self._snapshot(*map(np.concatenate, zip(*ended, strict=True)))
 

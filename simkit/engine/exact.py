@@ -16,12 +16,14 @@ from simkit.model import Array
 _REHEARSAL = range(300)
 
 
-def solve_groups(program: Program, groups: Sequence[Group], work: float) -> tuple[dict[Group, Counts], Array]:
+def solve_groups(
+    program: Program, groups: Sequence[Group], work: float, hasty: bool = False
+) -> tuple[dict[Group, Counts], Array]:
     """The counts, and by point whether something negligible was left out. Raises `TooLarge` past `work`.
 
     Each field multiplies the rows, so it is followed only for the measures that need it.
     """
-    budget = Budget(work)
+    budget = Budget(work, hasty)
     needs = _needs(program, groups)
     counts: dict[Group, Counts] = {}
     truncated = np.zeros(program.points, bool)

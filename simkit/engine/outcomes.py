@@ -29,8 +29,9 @@ _STEP_WORK = 1000
 class Budget:
     """Work that may still be done, in units of about 10 ns. Unlike time, it gives every machine one verdict."""
 
-    def __init__(self, work: float) -> None:
-        self.left = work
+    def __init__(self, work: float, hasty: bool = False) -> None:
+        """If `hasty`, sampling would do as well, so an outlay that promises to be too large is not made."""
+        self.left, self.hasty = work, hasty
 
     def spend(self, work: float) -> None:
         self.left -= work

@@ -70,12 +70,12 @@ class Operators(Lists, ABC):
         """`action` for each option of the first choice among the values, or else the real `function` on request."""
         place = next(place for place, value in enumerate(values) if type(value) is Choice)
         options = values[place].options
-        if options and guess is Kind.BOOL and is_real((*values[:place], *values[place + 1 :])):
-            if function is operator.is_ or all(map(is_real, options.values())):
-                with suppress(Exception):  # an option that fails is left to its own branch
-                    answers = {k: function(*values[:place], it, *values[place + 1 :]) for k, it in options.items()}
-                    if {*map(type, answers.values())} == {bool} and _are_distinct(options, values):
-                        return self._one_of(values[place].code, answers)
+        is_test = options and guess is Kind.BOOL and is_real((*values[:place], *values[place + 1 :]))
+        if is_test and (function is operator.is_ or all(map(is_real, options.values()))):
+            with suppress(Exception):  # an option that fails is left to its own branch
+                answers = {key: function(*values[:place], it, *values[place + 1 :]) for key, it in options.items()}
+                if {*map(type, answers.values())} == {bool} and _are_distinct(options, values):
+                    return self._one_of(values[place].code, answers)
         is_wide = options is None or (len(options) > _MOST_OPTIONS and all(map(is_real, options.values())))
         if is_wide and not any(type(value) in (Box, Piece) for value in values):
             return self.request(function, values, guess=guess)
