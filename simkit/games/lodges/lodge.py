@@ -142,7 +142,7 @@ class Lodge(LodgeSettings):
         s.fighting_bonus = 0
         fights = roll("rolls", self.five_fights(s.fighting, modifier, s.edges.count("armory") * self.armory_points))
         s.treasures += fights.treasures
-        s.treasury = max(0, s.treasury + fights.treasures * self.heart_income + fights.income)
+        s.treasury += fights.treasures * self.heart_income + fights.income
         return fights
 
     @compound("total", "treasures", "income", "xp", "threat")

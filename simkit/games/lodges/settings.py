@@ -123,9 +123,9 @@ class LodgeSettings(TraitDice):
         10, "XP between advances once Legendary", 1, 1000, usual=(5, 20), origin="base", unit="XP"
     )
 
-    edge_rules: Mapping[str, Any] = param({}, "Edges of your own, as in edge_rules.night_watch.fighting=1")
-    hindrance_rules: Mapping[str, Any] = param({}, "Hindrances of your own, as in hindrance_rules.debts.income=-1")
-    suits: Mapping[str, Any] = param({}, "What the Cabal's cards do, as in suits.spades.modifier=-1")
+    edge_rules: dict[str, Any] = param({}, "Edges of your own, as in edge_rules.night_watch.fighting=1")
+    hindrance_rules: dict[str, Any] = param({}, "Hindrances of your own, as in hindrance_rules.debts.income=-1")
+    suits: dict[str, Any] = param({}, "What the Cabal's cards do, as in suits.spades.modifier=-1")
 
     reserve: int = param(1, "Income is banked until the treasury holds this much", 0, MOST_TREASURY, usual=(0, 5))
     income_to: Literal["fighting", "research", "treasury"] | Policy = param(

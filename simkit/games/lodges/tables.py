@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from simkit.errors import InputError
@@ -40,7 +41,7 @@ _KEYS = {
     "suits": {
         "modifier": _number("Added to the fight on this card"),
         "treasures": _number("Treasures from a success on this card", 0),
-        "income": _number("Income from a success on this card"),
+        "income": _number("Income from a success on this card", 0),
         "xp": _number("XP from a success on this card"),
         "threat": _number("Change of Threat after a success on this card"),
         "failure_threat": _number("Change of Threat after a failure on this card"),
@@ -51,8 +52,15 @@ _BLANK = "blank"
 
 
 def edges(written: Written) -> dict[str, Edge]:
+    if not any(written):
+        return EDGES
     table = _extended(EDGES, "edge_rules", written, {})
     _check_needs(table, table)
+    try:
+        TopologicalSorter({name: edge.needs for name, edge in table.items()}).prepare()
+    except CycleError as error:
+        circle = " needs ".join(table[name].title for name in reversed(error.args[1]))
+        raise InputError(f"{circle}, so it can never be bought. Take one out of needs.") from None
     return table
 
 

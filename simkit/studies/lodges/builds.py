@@ -124,12 +124,8 @@ def _helping_edges(lodge: Lodge) -> list[str]:
 
 def _usual_changes(lodge: Lodge) -> dict[str, Settings]:
     helping = _helping_edges(lodge)
-    needed = [
-        name
-        for row in (*lodge.hindrance_table.values(), *map(lodge.edge_table.get, helping))
-        if row
-        for name in row.needs
-    ]
+    wanted = [*lodge.hindrance_table.values(), *(lodge.edge_table[name] for name in helping)]
+    needed = [name for entry in wanted for name in entry.needs]
     for name in needed:  # it grows by what those need in turn
         needed += [more for more in lodge.edge_table[name].needs if more not in needed]
     useful = [*([ANY_HINDRANCE] if lodge.hindrance_table else []), *needed, *helping]

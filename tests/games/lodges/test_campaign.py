@@ -137,7 +137,7 @@ def test_what_was_bought_this_rank_is_not_bought_again():
 
 
 def test_advances_not_yet_spent_are_bought_at_the_start():
-    assert "Fighting d12; Armory x2" in str(played([], rank="Veteran", advances=0))
+    assert "Fighting d12; Alchemist's Lab x2, Armory x2" in str(played([], rank="Veteran", advances=0))
     assert "advances=0" in sk.Lodge(rank=2).remarks()[0]
 
 
