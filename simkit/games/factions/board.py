@@ -21,12 +21,13 @@ class Board:
 
     neutral: int
     sides: Sides
+    has_neutral: bool
 
     @cached_property
     def approaches(self) -> tuple[tuple[int, int], ...]:
-        """Each faction toward each other one, then on a map with nodes toward neutral ground."""
+        """Each faction toward each other one, then toward neutral ground."""
         factions = range(self.neutral)
-        return (*permutations(factions, 2), *((faction, self.neutral) for faction in factions if self.sides))
+        return (*permutations(factions, 2), *((faction, self.neutral) for faction in factions if self.has_neutral))
 
     @batched(narrow=True)
     def neighbours(self, owner: Array) -> Array:
@@ -136,10 +137,10 @@ class Board:
         return (1 << np.arange(self.neutral + 1)).astype(np.min_scalar_type(-2 << self.neutral))[:, None]
 
 
-def board_of(world: Map) -> Board:
+def board_of(world: Map, has_neutral: bool) -> Board:
     number = {node.name: place for place, node in enumerate(world.nodes)}
     sides = (tuple((number[far], dict(node.defences).get(far, 0)) for far in node.links) for node in world.nodes)
-    return _shared_board(len(world.factions), tuple(sides))
+    return _shared_board(len(world.factions), tuple(sides), has_neutral)
 
 
 _shared_board = lru_cache(maxsize=64)(Board)  # so that the points of a sweep can be played side by side

@@ -106,7 +106,11 @@ class WarSettings(Combat):
 
     @cached_property
     def board(self) -> Board:
-        return board_of(self.world)
+        return board_of(self.world, bool(self.world.nodes) and (self.has_house_rules or self._leaves_neutral_ground))
+
+    @cached_property
+    def _leaves_neutral_ground(self) -> bool:
+        return self.routed != "absorbed" or self.fled == "neutral" or self.neutral in self.first_owners
 
     @cached_property
     def everyone(self) -> range:
@@ -228,8 +232,7 @@ class WarSettings(Combat):
 
     def _check_damage(self) -> None:
         trade = self.trade_cap * (self.trade_bonus != "none")
-        can_be_neutral = self.routed != "absorbed" or self.fled == "neutral" or self.neutral in self.first_owners
-        bands = max([self.strength_cap, *(node.resources + trade for node in self.world.nodes if can_be_neutral)])
+        bands = max([self.strength_cap, *(n.resources + trade for n in self.world.nodes if self._leaves_neutral_ground)])
         most = bands * max(int(notation(monster.damage).values[-1]) for monster in self.monsters)
         if most > _MOST_DAMAGE:
             raise InputError(

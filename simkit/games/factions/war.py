@@ -147,13 +147,13 @@ class War(WarSettings):
             if self.world.nodes and not board.count(self.border(s, other, actor)):
                 roll.note("the action of {} toward {} lapses", self.names[actor], self.names[other])
             else:
-                if self.world.nodes and other == self.neutral:
+                if self.board.has_neutral and other == self.neutral:
                     self.approach_neutral_ground(s, roll, actor, results[place])
                 else:
                     self.act(s, roll, actor, other, results[place])
-                for loser, winner in ((other, actor), (actor, other)):
-                    if loser != self.neutral and s.strength[loser] <= 0 and not s.routed[loser]:
-                        self.rout(s, roll, loser, winner)
+                loser, winner = (actor, other) if s.strength[actor] <= 0 else (other, actor)
+                if loser != self.neutral and s.strength[loser] <= 0 and not s.routed[loser]:
+                    self.rout(s, roll, loser, winner)
             waiting = self.board.still_waiting(waiting, place, s.strength)
 
     def _has_effect(self, other: int, result: int) -> bool:
@@ -272,8 +272,10 @@ class War(WarSettings):
 
     def hand_over(self, s: State, node: int, heir: int) -> None:
         """One node is taken, abandoned or hired."""
-        s.owner[node], s.empty[node] = heir, False
+        s.owner[node] = heir
         s.changes[node] += 1
+        if self.routed == "destroyed":
+            s.empty[node] = False
 
     def rout(self, s: State, roll: Roll, loser: int, winner: int) -> None:
         """A faction at Strength 0 is out for good. Its land goes as the ruling `routed` says."""
