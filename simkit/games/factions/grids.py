@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from simkit.errors import InputError, unknown
 from simkit.games.factions.drawings import LAYOUTS, Cell, Drawing
-from simkit.games.factions.values import MOST_NODES, Names, declared, folded, keyed, owner_of, table
+from simkit.games.factions.values import MOST_NODES, declared, keyed, owner_of
+from simkit.model.names import Names, folded, table
 
 GAP = "#"
 

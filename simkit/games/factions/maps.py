@@ -11,7 +11,8 @@ from typing import Any
 from simkit.errors import InputError, unknown
 from simkit.files import read_toml
 from simkit.games.factions.reading import Faction, Node, read_tables
-from simkit.games.factions.values import folded, keyed
+from simkit.games.factions.values import keyed
+from simkit.model.names import folded
 
 _FOLDER = Path(__file__).with_name("bundled")
 BUNDLED = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from simkit.errors import InputError
 from simkit.games.factions.maps import Map
 from simkit.games.factions.reading import listed
-from simkit.games.factions.values import MONSTER_KEYS, NEUTRAL, Names, declared, folded
+from simkit.games.factions.values import MONSTER_KEYS, NEUTRAL, declared
 from simkit.model import Parameter, param
+from simkit.model.names import Names, folded
 
 
 class Slot(NamedTuple):
@@ -108,23 +109,3 @@ def parameter(world: Map, slot: Slot, value: Any) -> Parameter:
     if slot.key == "strength" and world.nodes:
         found = replace(found, usual=(2, max(2, min(12, world.land(slot.name)))))
     return replace(found, default=value, label=label, help=f"{found.help} ({label})")
-
-
-class Listing(dict[str, Parameter]):
-    """Parameters that list the values in play, and answer to those in `unlisted` too.
-
-    A large map has thousands of sides with no defence, which would swamp `explain` and the analyses.
-    """
-
-    def __init__(self, shown: Mapping[str, Parameter], unlisted: Mapping[str, Parameter]) -> None:
-        super().__init__(shown)
-        self.unlisted = unlisted
-
-    def __missing__(self, name: str) -> Parameter:
-        return self.unlisted[name]
-
-    def __contains__(self, name: object) -> bool:
-        return super().__contains__(name) or name in self.unlisted
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default  # noqa: SIM401

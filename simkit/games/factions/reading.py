@@ -13,13 +13,11 @@ from simkit.games.factions.values import (
     MOST_LINKS,
     MOST_NODES,
     NEUTRAL,
-    Names,
     declared,
-    folded,
     keyed,
-    named,
     owner_of,
 )
+from simkit.model.names import Names, folded, named
 
 Pairs = tuple[tuple[str, int], ...]
 FACTION_KEYS = ("strength", "max_strength", "bonds", "stances", "capital", *MONSTER_KEYS)

@@ -11,9 +11,10 @@ from simkit.errors import InputError, unknown
 from simkit.games.factions.board import Board, board_of
 from simkit.games.factions.combat import Combat
 from simkit.games.factions.maps import BUNDLED, Map
-from simkit.games.factions.overrides import Listing, Slot, changed, located, parameter, slots
+from simkit.games.factions.overrides import Slot, changed, located, parameter, slots
 from simkit.games.factions.values import MONSTER_KEYS, MOST, NEUTRAL, dice_text
 from simkit.model import Parameter, param, ruling
+from simkit.model.names import Listing
 
 ACTIONS = ("Attack/Flee", "Threaten", "Converse", "Trade", "Hire/Ally")
 ATTACK_OR_FLEE, _, _, TRADE, HIRE = ACTIONS
@@ -195,7 +196,9 @@ class WarSettings(Combat):
 
     @cached_property
     def has_house_rules(self) -> bool:
-        return type(self).__module__ != "simkit.games.factions.war"
+        theirs = [kind for kind in type(self).__mro__ if not kind.__module__.startswith(("simkit.", "builtins"))]
+        methods = {name for kind in theirs for name, value in vars(kind).items() if callable(value) and name[0] != "_"}
+        return bool(methods - {"measures", "describe", "remarks"})
 
     def checked_actions(self, table: Mapping[int, Any]) -> tuple[Action, ...]:
         for result in dict.fromkeys((*table, *range(self.scale_low, self.scale_high + 1))):
@@ -232,7 +235,9 @@ class WarSettings(Combat):
 
     def _check_damage(self) -> None:
         trade = self.trade_cap * (self.trade_bonus != "none")
-        bands = max([self.strength_cap, *(n.resources + trade for n in self.world.nodes if self._leaves_neutral_ground)])
+        bands = max(
+            [self.strength_cap, *(n.resources + trade for n in self.world.nodes if self._leaves_neutral_ground)]
+        )
         most = bands * max(int(notation(monster.damage).values[-1]) for monster in self.monsters)
         if most > _MOST_DAMAGE:
             raise InputError(

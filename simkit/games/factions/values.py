@@ -1,22 +1,21 @@
-"""The values that a map may hold, and the forgiving look-up of its names."""
+"""The values that a map may hold."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from simkit.dice import notation
-from simkit.errors import InputError, unknown
-from simkit.model import Parameter, param
+from simkit.errors import InputError
+from simkit.model import Parameter, names, param
+from simkit.model.names import Names, folded
 
 MOST = 100
 """The limit on Strength, resources, defences, Bonds and the like."""
-MOST_FACTIONS, MOST_NODES, MOST_LINKS, LONGEST_NAME = 30, 1000, 10_000, 100
+MOST_FACTIONS, MOST_NODES, MOST_LINKS = 30, 1000, 10_000
 NEUTRAL = "neutral"
 _MOST_ON_DICE = 1000
 _SPELLINGS = {"defenses": "defences", "defense": "defence", "armor": "armour"}
-_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 def dice_text(name: str) -> Callable[[Any], str]:
@@ -58,28 +57,6 @@ def declared(key: str, path: str) -> Parameter:
     return replace(VALUES[key], name=path, label=path, parse=dice_text(path) if key == "damage" else None)
 
 
-def tidy(name: Any) -> str:
-    """A name as it is shown: accents composed, and single plain spaces."""
-    return " ".join(unicodedata.normalize("NFC", str(name)).split())
-
-
-def folded(name: Any) -> str:
-    """Equal for two ways of typing one name."""
-    return unicodedata.normalize("NFKC", tidy(name)).casefold().translate(_STRAIGHT)
-
-
-class Names:
-    """Finds a name however it is typed."""
-
-    def __init__(self, kind: str, names: Iterable[str]) -> None:
-        self._kind, self._names = kind, {folded(name): name for name in names}
-
-    def __call__(self, typed: Any, path: str) -> str:
-        if (name := self._names.get(folded(typed))) is None:
-            raise unknown(self._kind, typed, self._names.values(), f"in {path}")
-        return name
-
-
 def owner_of(node: Mapping[str, Any], path: str, find: Names) -> str | None:
     """The faction that holds a node, or None for neutral ground."""
     typed = node.get("owner", NEUTRAL)
@@ -87,36 +64,4 @@ def owner_of(node: Mapping[str, Any], path: str, find: Names) -> str | None:
     return None if owner == NEUTRAL else owner
 
 
-def table(value: Any, path: str, example: str) -> Mapping[Any, Any]:
-    if not isinstance(value, Mapping):
-        raise InputError(f"{path} needs a table, not {value!r:.60}. Write it like {example}")
-    return value
-
-
-def keyed(value: Any, path: str, keys: Iterable[str], example: str) -> dict[str, Any]:
-    """A table with only these keys, each in its usual spelling."""
-    known, found = list(keys), {}
-    for typed, item in table(value, path, example).items():
-        key = folded(typed).replace(" ", "_").replace("-", "_")
-        key = _SPELLINGS.get(key, key)
-        if key not in known:
-            if isinstance(item, Mapping) and path.startswith(("factions.", "nodes.")) and "resources" in item:
-                raise InputError(f'{path}.{typed} has a dot in its name. Put the name in quotes: [nodes."St. Ives"].')
-            raise unknown("key", typed, known, f"in {path}")
-        if key in found:
-            raise InputError(f"{path} gives {key} twice. Keep one.")
-        found[key] = item
-    return {key: item for key, item in found.items() if item is not None}
-
-
-def named(value: Any, path: str, example: str) -> dict[str, Any]:
-    """A table whose keys are the user's own names, in order of name."""
-    found: dict[str, tuple[str, Any]] = {}
-    for typed, item in table(value, path, example).items():
-        name = tidy(typed)
-        if not 0 < len(name) <= LONGEST_NAME or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
-            raise InputError(f"{path} has the name {typed!r:.120}. Use 1 to {LONGEST_NAME} printable characters.")
-        if folded(name) in found:
-            raise InputError(f"{path} has both {found[folded(name)][0]!r} and {typed!r}. Rename one, or merge them.")
-        found[folded(name)] = name, item
-    return dict(found[key] for key in sorted(found))
+keyed = partial(names.keyed, spellings=_SPELLINGS)

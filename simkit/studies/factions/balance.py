@@ -12,7 +12,7 @@ from simkit.batch.options import Options, RunOptions
 from simkit.batch.paired import Difference, differences
 from simkit.batch.single import run
 from simkit.games.factions import War
-from simkit.games.factions.values import Names
+from simkit.model.names import Names
 from simkit.present.finding import Finding
 from simkit.present.wording import change_words, listed, opposite, setting_words, subject, typed
 from simkit.stats.differences import beyond_noise, rival_difference, sure_part

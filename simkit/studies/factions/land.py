@@ -98,8 +98,8 @@ def war_timeline(model: War, trial: int = 0, **options: Unpack[RunOptions]) -> F
     routs = [f"{name} in round {number}" for number, name in zip(falls["round"], falls["faction"], strict=True)]
     winner = next((name for name in factions if story.measures[f"wins.{name}"]), None)
     ending = f"the winner is {winner}, after {len(states) - 1} rounds" if winner else "the war is undecided"
-    if story.measures["stalemate"] and len(states) <= war.rounds:
-        ending += f", in a stalemate from round {len(states) - 1}"
+    if story.measures["stalemate"] and not war.has_house_rules:
+        ending += ", in a stalemate"
     verdict = f"{on_its_map(war)}, in trial {trial}, {ending}. " + (
         f"Routed: {listed(routs)}." if routs else "Nobody is routed."
     )

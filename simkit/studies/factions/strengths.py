@@ -8,7 +8,7 @@ from simkit.batch.options import RunOptions
 from simkit.batch.sweep import sweep
 from simkit.errors import InputError
 from simkit.games.factions import Clash, War
-from simkit.games.factions.values import Names
+from simkit.model.names import Names
 from simkit.present.finding import Finding
 from simkit.present.wording import clause, how_often
 from simkit.stats.estimate import Estimate

@@ -41,6 +41,18 @@ class Table:
         least = min(map(price, nodes))
         return self.random.choice([node for node in nodes if price(node) == least])
 
+    def price(self, actor, node, wall):
+        return self.resources[node] + wall
+
+    def bonus(self, faction):
+        return 0
+
+    def drift(self, result):
+        return DRIFT[result]
+
+    def queued(self, read):
+        return [(a, b, False) for (a, b), result in read.items() if result == 2]
+
     def give(self, node, heir):
         self.owner[node] = heir
         self.empty.discard(node)
@@ -72,6 +84,7 @@ class Table:
             margin = self.monsters((actor, other), (ours, theirs), defence)
         else:
             margin = self.random.randint(1, 20) + ours - self.random.randint(1, 20) - theirs - defence
+            margin += self.bonus(actor) - self.bonus(other)
         self.counts["fights"] += 1
         self.busy |= {actor, other}
         winner, loser = (actor, other) if margin > 0 else (other, actor)
@@ -96,7 +109,7 @@ class Table:
             elif ours + edge > self.resources[node]:
                 self.attack(actor, None, self.resources[node], node, walls[node])
         elif ours + edge > self.strength[other]:
-            node = self.lowest(walls, lambda node: self.resources[node] + walls[node])
+            node = self.lowest(walls, lambda node: self.price(actor, node, walls[node]))
             self.attack(actor, other, self.strength[other], node, walls[node])
         elif ours < self.strength[other]:
             self.give(
@@ -121,7 +134,7 @@ class Table:
     def round(self):
         rolls = {name: self.random.randint(1, 6) + self.random.randint(1, 6) for name in self.factions}
         read = {(a, b): on_scale(rolls[a] + MODIFIER[bond]) for (a, b), bond in self.bond.items() if self.border(a, b)}
-        queue = [(a, b, False) for (a, b), result in read.items() if result == 2]
+        queue = self.queued(read)
         queue += [(a, None, roll == 12) for a, roll in rolls.items() if roll in (2, 12) and self.border(None, a)]
         self.trade([pair for pair, result in read.items() if 9 <= result <= 11])
         self.random.shuffle(queue)
@@ -129,13 +142,14 @@ class Table:
         for action in queue:
             self.act(*action)
         for a, b in read if self.war.bond_drift else ():
-            self.bond[a, b] = on_scale(self.bond[a, b] + DRIFT[read[b, a]] + DRIFT[read[a, b]] * (not self.war.stances))
+            change = self.drift(read[b, a]) + self.drift(read[a, b]) * (not self.war.stances)
+            self.bond[a, b] = on_scale(self.bond[a, b] + change)
         for name, strength in self.strength.items():
             self.strength[name] += name not in self.busy and 0 < strength < min(12, self.land(name))
 
 
-def play(war, random):
-    table, rounds = Table(war, random), 0
+def play(war, random, referee=Table):
+    table, rounds = referee(war, random), 0
     while rounds < war.rounds and sum(map(bool, table.strength.values())) > 1:
         table.round()
         rounds += 1

@@ -21,8 +21,8 @@ def strengths(story):
 
 
 def owners(war, story):
-    held = zip(war.board.nodes, story.turns[-1].state["owner"], strict=True)
-    return {node.name: war.board.owner_name(owner) for node, owner in held}
+    held = zip(war.world.nodes, story.turns[-1].state["owner"], strict=True)
+    return {node.name: war.names[owner] for node, owner in held}
 
 
 def line(a=6, b=4, middle=None, **settings):
@@ -39,9 +39,15 @@ def line(a=6, b=4, middle=None, **settings):
 def test_the_action_example_of_part_one():
     story = play(sk.War(), clans(skull=4, spear=12, bandits=9))
     told = str(story)
-    assert "Skull Clan: 2 toward Bandits (Attack/Flee), 4 toward Spear Clan (Threaten)" in told
-    assert "Spear Clan: 10 toward Bandits (Trade), 12 toward Skull Clan (Hire/Ally)" in told
-    assert "Bandits: 7 toward Skull Clan (Converse), 7 toward Spear Clan (Converse)" in told
+    for line in [
+        "Skull Clan: 2 toward Bandits (Attack/Flee)",
+        "Skull Clan: 4 toward Spear Clan (Threaten)",
+        "Spear Clan: 10 toward Bandits (Trade)",
+        "Spear Clan: 12 toward Skull Clan (Hire/Ally)",
+        "Bandits: 7 toward Skull Clan (Converse)",
+        "Bandits: 7 toward Spear Clan (Converse)",
+    ]:
+        assert line in told
     assert "Bandits and Skull Clan 2, Bandits and Spear Clan 6, Skull Clan and Spear Clan 7" in story.turns[1].position
 
 
@@ -65,19 +71,19 @@ def test_the_bond_modifies_the_roll(bond, roll, attacks):
 
 @pytest.mark.parametrize(("roll", "bond"), [(3, 6), (5, 6), (6, 7), (8, 7), (9, 8), (11, 8), (12, 9)])
 def test_each_action_moves_the_bond(roll, bond):
-    assert play(line(), {"A": roll, "B": 7}).turns[1].state["bond"] == [[bond]]
-    assert play(line(bond_drift=False), {"A": roll, "B": 7}).turns[1].state["bond"] == [[7]]
+    assert play(line(), {"A": roll, "B": 7}).turns[1].state["bond"] == [bond]
+    assert play(line(bond_drift=False), {"A": roll, "B": 7}).turns[1].state["bond"] == [7]
 
 
 def test_bonds_stay_on_the_scale_and_move_only_between_neighbours():
-    assert play(line(default_bond=11), {"A": 12, "B": 12}).turns[1].state["bond"] == [[12]]
-    assert play(line(middle=2), {"A": 3, "B": 3}).turns[1].state["bond"] == [[7]]
+    assert play(line(default_bond=11), {"A": 12, "B": 12}).turns[1].state["bond"] == [12]
+    assert play(line(middle=2), {"A": 3, "B": 3}).turns[1].state["bond"] == [7]
 
 
 def test_the_tables_are_parameters():
     war = line(action_dice="1d12", action_bands=[5, 6, 9, 12], bond_changes=[-4, 0, 0, 0, 1])
     story = play(war, {"A": 4, "B": 12}, combat=[-2])
-    assert story.measures["fights"] == 1 and story.turns[1].state["bond"] == [[4]]
+    assert story.measures["fights"] == 1 and story.turns[1].state["bond"] == [4]
 
 
 def test_a_stance_is_moved_by_the_other_side():
@@ -112,7 +118,7 @@ def test_equals_stand_off_or_attack():
 
 
 def test_each_action_meets_the_strengths_that_the_last_one_left():
-    script = {"next action": [1], "combat": [-5], "combat #2": [0]}
+    script = {"next action": [1], "combat": [-5, 0]}
     story = sk.replay(line(), {"action of A": [2], "action of B": [2]} | script, 1)
     assert strengths(story) == [2, 4] and story.measures["flights"] == 0
 
@@ -120,7 +126,7 @@ def test_each_action_meets_the_strengths_that_the_last_one_left():
 def test_an_action_lapses_when_the_border_is_gone_and_the_bond_still_moves():
     story = play(line(fled="neutral"), {"A": 2, "B": 2}, next_action=[2])
     assert "lapses" in str(story) and story.measures["fights"] == 0
-    assert story.turns[1].state["bond"] == [[3]] and strengths(story) == [7, 4]
+    assert story.turns[1].state["bond"] == [3] and strengths(story) == [7, 4]
 
 
 def test_an_attack_goes_for_the_cheapest_node_by_its_weakest_facing_side():
@@ -160,7 +166,7 @@ def test_neutral_ground_is_hired_attacked_or_left_alone():
 def test_the_last_factions_can_both_fall():
     story = sk.replay(
         line(middle=2),
-        {"action of A": [2], "action of B": [2], "next action": [1], "combat": [-19], "combat #2": [-19]},
+        {"action of A": [2], "action of B": [2], "next action": [1], "combat": [-19, -19]},
     )
     assert (story.measures["decided"], story.measures["rounds"], story.measures["routs"]) == (False, 1, 2)
 
@@ -177,7 +183,7 @@ def test_the_last_factions_can_both_fall():
 def test_trade_enriches_both_sides_up_to_the_cap(settings, gains):
     war = line(8, 7, **settings)
     story = play(war, {"A": [9, 9], "B": [7, 7]}, turns=2)
-    now = zip(war.board.nodes, story.turns[-1].state["resources"], strict=True)
+    now = zip(war.world.nodes, story.turns[-1].state["resources"], strict=True)
     assert {node.name: value - node.resources for node, value in now if value != node.resources} == gains
     assert story.turns[1].state["strength"] == [9, 8]
 
@@ -199,3 +205,27 @@ def test_without_territory_flight_only_forfeits_recovery():
 def test_recovery_stops_at_the_land_and_at_the_cap():
     assert strengths(play(line(recovery=9), {"A": 7, "B": 7})) == [8, 7]
     assert strengths(play(line(recovery=9, strength_cap=6), {"A": 7, "B": 7})) == [6, 6]
+
+
+def from_position(**fields):
+    class Resumed(sk.War):
+        def start(self):
+            return {**super().start(), **fields}
+
+    return Resumed(line().map)
+
+
+def test_a_faction_above_its_resources_keeps_its_strength_and_is_routed_with_its_last_node():
+    war = from_position(strength=[12, 11], owner=[0, 1, 0, 0])
+    assert strengths(play(war, {"A": 7, "B": 7})) == [12, 11]
+    story = play(war, {"A": 2, "B": 7}, combat=[2])
+    assert strengths(story) == [12, 0] and story.measures["routs.defending"] == story.measures["wins.A"] == 1
+
+
+def test_a_faction_that_starts_routed_neither_rolls_nor_keeps_its_land():
+    class Resumed(sk.War):
+        def start(self):
+            return {**super().start(), "strength": [8, 0, 1]}
+
+    story = play(Resumed(), {"Bandits": 9, "Spear Clan": 9})
+    assert strengths(story) == [9, 0, 2] and owners(Resumed(), story)["Crypt"] == "neutral ground"

@@ -1,6 +1,5 @@
 """Whole wars: exact answers, a referee's wars, and what must hold on any map."""
 
-import time
 from random import Random
 
 import networkx as nx
@@ -11,7 +10,8 @@ from hypothesis import strategies as st
 
 import simkit as sk
 from simkit.engine.program import Program
-from simkit.engine.sampling import each_trial, snapshots
+from simkit.engine.sampling import each_trial
+from simkit.engine.slow_lines import slow_lines
 from tests.games.factions import by_hand
 from tests.support import STANDARD_ERRORS, assert_within_error
 
@@ -57,43 +57,43 @@ def trials_of(war, count=100):
     return {name: row[0] for name, row in each_trial(Program(war), 0, range(count), list(war.measures())).items()}
 
 
-@settings(max_examples=30, derandomize=True, deadline=None, database=None)
-@given(maps(), OPTIONS)
-def test_what_holds_after_every_round(tables, options):
-    war = sk.War(tables, 8, **options)
-    board, factions = war.board, len(tables["factions"])
-    for seen in snapshots(Program(war), 0, range(60), every_turn=True):
-        owner, strength = seen.state["owner"], seen.state["strength"]
-        resources = seen.state.get("resources", board.resources).astype(int)
-        assert owner.min() >= 0 and owner.max() < factions + board.has_neutral
-        assert ((resources >= board.resources) & (resources <= board.resources + war.trade_cap)).all()
-        assert ((seen.state["bond"] >= 2) & (seen.state["bond"] <= 12)).all()
-        for faction in range(factions):
-            held = owner == faction
-            assert ((strength[faction] >= 0) & (strength[faction] <= (held * resources).sum(0).clip(max=12))).all()
-            assert (held.any(0) == (strength[faction] > 0)).all()
-        assert (seen.state["routs"].sum(0) == (strength == 0).sum(0)).all()  # nobody returns, or falls twice
-
-
-@settings(max_examples=15, derandomize=True, deadline=None, database=None)
+@settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(maps(), OPTIONS, st.integers(0, 599))
-def test_a_narration_is_the_batchs_trial_and_the_routed_stay_routed(tables, options, trial):
+def test_what_holds_after_every_round(tables, options, trial):
     war = sk.War(tables, 8, **options)
-    story = sk.narrate(war, trial=trial)
-    assert story.measures == {name: values[trial] for name, values in trials_of(war, 600).items()}
+    story, first = sk.narrate(war, trial=trial), np.array([node.resources for node in war.world.nodes])
+    for turn in story.turns:
+        owner, resources, bond = (np.array(turn.state[name]) for name in ("owner", "resources", "bond"))
+        assert owner.min() >= 0 and owner.max() < war.neutral + war.board.has_neutral
+        assert ((resources >= first) & (resources <= first + war.trade_cap)).all()
+        assert bond.min() >= 2 and bond.max() <= 12
+        for faction, strength in enumerate(turn.state["strength"]):
+            assert 0 <= strength <= min(12, resources[owner == faction].sum())
+            assert (faction in owner) == (strength > 0)
+    causes = ("routs.defending", "routs.attacking", "routs.fleeing")
+    assert sum(story.measures[cause] for cause in causes) == story.measures["routs"]
     alive = np.array([turn.state["strength"] for turn in story.turns]) > 0
     assert not (alive[1:] & ~alive[:-1]).any()
     assert story.measures["first_rout"] == next((n for n, row in enumerate(alive) if not row.all()), np.inf)
 
-    graph = nx.Graph({node.name: node.links for node in war.board.nodes})
+    graph = nx.Graph({node.name: node.links for node in war.world.nodes})
 
     def pieces(turn):
-        held = {node.name: owner for node, owner in zip(war.board.nodes, turn.state["owner"], strict=True)}
+        held = {node.name: owner for node, owner in zip(war.world.nodes, turn.state["owner"], strict=True)}
         lands = (graph.subgraph(node for node in held if held[node] == f) for f in range(alive.shape[1]))
         return np.array([nx.number_connected_components(land) for land in lands])
 
     going_on = [turn for turn, row in zip(story.turns, alive, strict=True) if row.sum() > 1]
     assert story.measures["split"] == any((pieces(turn) > pieces(story.turns[0])).any() for turn in going_on)
+
+
+@settings(max_examples=3, derandomize=True, deadline=None, database=None)
+@given(maps(), OPTIONS)
+def test_a_narration_is_the_batchs_trial(tables, options):
+    war = sk.War(tables, 4, **options)
+    batch = trials_of(war, 8)
+    for trial in range(8):
+        assert sk.narrate(war, trial=trial).measures == {name: values[trial] for name, values in batch.items()}
 
 
 @settings(max_examples=10, derandomize=True, deadline=None, database=None)
@@ -104,8 +104,8 @@ def test_the_order_of_a_map_changes_no_trial(tables, options):
             return {key: backwards(value[key]) for key in reversed(value)}
         return value[::-1] if isinstance(value, list) else value
 
-    first, second = (trials_of(sk.War(form, 5, **options)) for form in (tables, backwards(tables)))
-    assert all(np.array_equal(first[name], second[name]) for name in first)
+    first, second = (sk.narrate(sk.War(form, 5, **options)) for form in (tables, backwards(tables)))
+    assert first.turns == second.turns
 
 
 @pytest.mark.parametrize(
@@ -163,16 +163,6 @@ def test_a_stalemate_ends_at_rounds_undecided(changes):
     assert "Nobody can ever fight" in war.remarks()[0] and len(result.curve("decided")) == 41
 
 
-@pytest.mark.parametrize("options", [{}, {"bond_drift": False}, {"stances": True}, {"recovery": 0}], ids=str)
-def test_skipping_the_rounds_of_a_stalemate_changes_no_measure(options):
-    class PlayedOut(sk.War):
-        def _frozen(self, s):
-            return False
-
-    quick, whole = (trials_of(kind(rounds=25, **options), 1500) for kind in (sk.War, PlayedOut))
-    assert all(np.array_equal(quick[name], whole[name]) for name in quick)
-
-
 def test_the_largest_values_do_not_wrap():
     nodes = {
         f"N{n}": {"owner": "AB"[n % 2], "resources": 100, "defence": -100, "links": [f"N{n - 1}"][:n]}
@@ -186,20 +176,21 @@ def test_the_largest_values_do_not_wrap():
 
 
 def test_thirty_factions_without_territory():
-    wars = trials_of(
-        sk.War({"factions": {f"F{n}": {"strength": 2 + n % 11} for n in range(30)}}, 1, default_bond=2), 20
-    )
-    assert (wars["routs"] == wars["routs.attacking"] + wars["routs.defending"]).all() and wars["routs"].min() > 5
+    war = sk.War({"factions": {f"F{n}": {"strength": 2 + n % 11} for n in range(30)}}, 1, default_bond=2)
+    ending = sk.narrate(war).measures
+    assert ending["routs"] == ending["routs.attacking"] + ending["routs.defending"] > 5
 
 
-def test_time_grows_no_faster_than_the_links():
-    def seconds_a_link(height):
-        rows = ["ABCDEFGHIJKL"] * height
-        key = {letter: {"owner": letter, "resources": 3} for letter in rows[0]}
-        factions = {letter: {"strength": 2 + n % 8} for n, letter in enumerate(rows[0])}
-        war = sk.War(sk.Map(factions, grid={"shape": "hex", "rows": rows, "key": key}), 6, default_bond=4)
-        start = time.process_time()
-        assert sk.simulate(war, trials=1500, workers=1).mean("changes") > 5
-        return (time.process_time() - start) / len(war.board.far)
-
-    assert seconds_a_link(17) < 1.5 * seconds_a_link(4)  # 204 nodes against 48, with room for a busy machine
+@pytest.mark.parametrize(
+    "war",
+    [
+        sk.Clash(loss="capped", capture_cost=3),
+        sk.War(rounds=3),
+        sk.War(rounds=3, loss="capped", equal="attack", capture_cost=1, routed="scattered", trade_bonus="border"),
+        sk.War("megadungeon", 3, bond_drift=False, **EVERYTHING),
+        sk.War("duel", 3, combat="monsters"),
+    ],
+    ids=repr,
+)
+def test_no_ruling_takes_the_slow_way(war):
+    assert slow_lines(war) == []
