@@ -75,7 +75,7 @@ class War(WarSettings):
     # The action roll
 
     def roll_actions(self, s: State, roll: Roll) -> Results:
-        """Each faction rolls once, and reads that roll toward each neighbour. Toward neutral ground it is unmodified."""
+        """Each faction rolls once, and reads that roll toward each neighbour. Neutral ground has no modifier."""
         rolled = [roll(f"action of {self.names[f]}", self.action_dice, when=s.strength[f] > 0) for f in self.everyone]
         results = []
         for (actor, other), meet in zip(self.board.approaches, reporting.neighbours(self, s), strict=True):
