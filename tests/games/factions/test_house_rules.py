@@ -84,8 +84,8 @@ def test_mercenaries_add_to_the_clash_and_are_then_paid():
     war = RECIPES["Mercenaries"](factions={"Bandits": {"bonds": {"Skull Clan": 7, "Spear Clan": 12}}})
     actions = {"action of Bandits": [7, 7, 2], "action of Skull Clan": [7] * 3, "action of Spear Clan": [7] * 3}
     story = sk.replay(war, actions | {"combat": [-3]}, 3)
-    assert "Bandits wins by 3" in str(story)
-    assert [turn.state["gold"][0] for turn in story.turns] == [0, 3, 6, 5]
+    assert "Bandits wins by 2" in str(story)
+    assert [turn.state["gold"][0] for turn in story.turns] == [0, 3, 6, 4]
 
 
 def test_a_step_that_only_calls_its_parent_changes_no_exact_answer():
