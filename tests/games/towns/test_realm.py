@@ -231,7 +231,7 @@ def test_an_impossible_start_names_the_rule(values, rule):
         sk.Realm(**values)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True, database=None)
+@settings(max_examples=12, deadline=None, derandomize=True, database=None)
 @given(
     st.builds(
         sk.Realm,

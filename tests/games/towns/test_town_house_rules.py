@@ -57,7 +57,6 @@ def scam(d, loss=None, reward=None, suspicion=False):
         (sk.Recapture(35, cycles=6, occupier_reward="1d4"), scam, {"reward": 4}),
         (Suspicion(35, cycles=6), scam, {"suspicion": True}),
     ],
-    ids=str,
 )
 def test_a_house_rule_agrees_with_its_wording(model, loop, rules):
     dice, solved = random.Random(0), sk.solve(model)
@@ -122,6 +121,6 @@ def test_numbers_and_dice_share_a_sweep():
 def test_views_follow_a_house_rule():
     assert "Influence 40 to 49 with room for 2 to 3 towns" in sk.views.career_stalls(Title(offers=12)).verdict
     assert "ruling 3 needs Influence 45" in Title().why_not(3, 44)
-    rolled = sk.Recapture(cycles=10, occupier_reward="1d3", loss_cost="1d2", levy_cost="1d2")
+    rolled = sk.Recapture(cycles=10, occupier_reward="1d3", loss_cost="1d2")
     assert "ends it is loss_cost=8" in sk.views.scam_repairs(rolled).verdict
-    assert "loss_cost=8" in sk.views.farming(rolled).verdict
+    assert any(note.startswith("With loss_cost=8:") for note in sk.views.farming(rolled).notes)
