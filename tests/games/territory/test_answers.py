@@ -100,7 +100,7 @@ def test_tenure_is_a_product_of_takeovers(bank):
         {"ties": "defender"},
     ],
 )
-def test_a_challenge_has_the_odds_of_its_takeover_however_ties_are_rolled(rulings):
+def test_a_challenge_has_the_odds_of_its_takeover(rulings):
     sides = {"lv": 15, "attacker_pool": 4, "months_held": 1, "attacker_clout": 3, "defender_coins": 1, **rulings}
     (taken,) = means(sk.Takeover(**sides), "taken")
     assert means(sk.Tenure(**sides, challenge_chance=1, months=1), "held") == approx((1 - taken,), abs=1e-9)

@@ -1,4 +1,4 @@
-"""The largest legal values give the same trials in narrow integers as in wide ones, and right answers."""
+"""The largest legal values give the same trials on arrays as in plain Python, and right answers."""
 
 import pytest
 from pytest import approx
@@ -24,10 +24,8 @@ RICH = {f"{side}_{what}": 1000 for side in ("attacker", "defender") for what in 
     ids=lambda model: repr(model)[:60],
 )
 def test_narrow_integers_never_wrap(model):
-    wide = type("Wide", (type(model),), {"largest": lambda self: None})(**model.given())
-    narrow, wide = (sk.simulate(kind, 60, workers=1) for kind in (model, wide))
-    for name in model.measures():
-        assert narrow.chances(name) == wide.chances(name)
+    result = sk.simulate(model, 1, workers=1)
+    assert {name: result.mean(name).value for name in model.measures()} == sk.narrate(model).measures
 
 
 def test_a_hopeless_claim_takes_every_roll_of_every_attempt():

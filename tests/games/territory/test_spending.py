@@ -1,12 +1,14 @@
 """Plans, mixes and policy functions."""
 
 import pickle
+from itertools import product
 
 import numpy as np
 import pytest
 from pytest import approx
 
 import simkit as sk
+from simkit.games.territory.purse import Bid, Bids
 from tests.games.territory.scripts import pools, script
 from tests.support import assert_within_error
 
@@ -118,9 +120,7 @@ def test_a_policy_sees_who_won_each_round(side, sign):
 
     @sk.Purse.remembers(3)
     def watching(purse):
-        seen.append(
-            (purse.history[:, 0].tolist(), purse.last[0], purse.rolls[0], purse.needed[0], purse.rival_needs[0])
-        )
+        seen.append((list(purse.history), purse.last, purse.rolls, purse.needed, purse.rival_needs))
         return 0
 
     bids(watching, "WTLWW", side)
@@ -155,12 +155,26 @@ def test_a_policy_with_a_memory_is_solved_and_sampled_alike():
     assert_within_error(sk.simulate(model, 30_000, workers=1).mean("taken"), taken(after_two_losses))
 
 
-def test_a_policy_cannot_change_its_purse():
+def test_a_policy_cannot_change_the_game_through_its_purse():
+    @sk.Purse.remembers(2)
     def forger(purse):
-        purse.clout[:] = 500
+        purse.history[:] = 1
         return 0
 
-    assert taken(forger) == approx(0.5)
+    assert sk.replay(sk.Takeover(lv=10, attacker_spread=forger), script("LL")).turns[-1].state["history"] == [-1, -1]
+
+
+def test_a_policy_may_use_if():
+    assert bids(lambda purse: purse.clout if purse.lost > purse.won else 0, "WLLL") == [0, 0, 0, 12]
+
+
+@pytest.mark.parametrize("least", [(0, 0), (3, 0), (0, 2)])
+@pytest.mark.parametrize("first", [(3, 2), (0, 0), (1, 2), (2, 1)])
+def test_the_bids_on_offer_are_every_legal_one_with_the_plans_first(least, first):
+    first = Bid(*map(max, first, least, strict=True))
+    offered = list(Bids(first, Bid(*least), Bid(3, 2)))
+    assert offered[0] == first
+    assert sorted(offered) == list(product(range(least[0], 4), range(least[1], 3)))
 
 
 @pytest.mark.parametrize(
@@ -173,7 +187,6 @@ def test_a_policy_cannot_change_its_purse():
         (lambda purse: (0, 1), "bid 1 of its Coins"),
         (lambda purse: None, "returns dice"),
         (lambda purse: (0, 0, 0), "returns dice"),
-        (lambda purse: 1 if purse.won > 1 else 0, "np.where"),
         (lambda purse: purse.history[0], "remembers"),
     ],
 )

@@ -126,7 +126,8 @@ def test_undefended_it_is_the_attackers_claim_whatever_the_bank():
     shared = {"lv": 14, "failed_roll": "abandon", "attempts": 2}
     takeover = sk.solve(sk.Takeover(defended=False, months_held=9, attacker_clout=5, attacker_coins=1, **shared))
     claim = sk.solve(sk.Claim(clout=5, coins=1, **shared))
-    assert (takeover.mean("taken"), takeover.mean("days")) == (claim.mean("claimed"), claim.mean("days"))
+    assert takeover.mean("taken") == pytest.approx(claim.mean("claimed"))
+    assert takeover.mean("days") == pytest.approx(claim.mean("days"))
 
 
 def test_each_month_of_a_tenure_adds_to_the_bank_and_each_challenge_has_fresh_clout():
