@@ -34,7 +34,7 @@ def test_a_hopeless_claim_takes_every_roll_of_every_attempt():
 
 
 def test_equal_giants_are_even():
-    result = sk.solve(sk.Takeover(**RICH, **STRONGEST))
+    result = sk.solve(sk.Takeover(10, **RICH, **STRONGEST))
     assert result.mean("taken") == approx(0.5)
     assert result.mean("days") == approx(365 * result.mean("rolls"))
 
