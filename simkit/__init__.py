@@ -30,6 +30,8 @@ lazy from simkit.model import Tally as Tally, NEVER as NEVER, param as param, ru
 lazy from simkit.model import compound as compound, series as series, subgame as subgame, batched as batched
 lazy from simkit.dice import Deck as Deck
 lazy from simkit.engine.watch import replay as replay
+lazy from simkit.model import Words as Words
+lazy from simkit.campaigns.campaign import Campaign as Campaign
 lazy from simkit.stats.estimate import Estimate as Estimate
 lazy from simkit.present.finding import Finding as Finding
 lazy from simkit.batch.result import Result as Result

@@ -42,8 +42,12 @@ def read_text(path: str | PathLike[str], kind: str) -> str:
 
 
 def read_toml(path: str | PathLike[str], kind: str) -> dict[str, Any]:
+    return parsed_toml(read_text(path, kind), path, kind)
+
+
+def parsed_toml(text: str, path: str | PathLike[str], kind: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path, kind))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"{path}: not valid TOML: {error}. Fix that line; text, and names with spaces, go in straight quotes."

@@ -25,7 +25,7 @@ from simkit.engine.tracing.interpreter import TooLong
 from simkit.engine.tracing.values import Unreadable
 from simkit.engine.trial import DrawnRoll, Referee
 from simkit.errors import InputError, TooLarge
-from simkit.model import UNFINISHED, Array, Game, Measure
+from simkit.model import UNFINISHED, Array, Game, Measure, turns
 from simkit.plain.copies import frozen
 
 MOST_TURNS = 1_000_000
@@ -43,7 +43,7 @@ class Program:
     def __init__(self, games: Game | Sequence[Game], memory: Memory | None = None) -> None:
         self.games = games if isinstance(games, Sequence) else [games]
         self.first, self.points, self.memory = self.games[0], len(self.games), memory or new_memory()
-        limit = self.first.turn_limit()
+        limit = turns.turns_left(self.first)
         self.length = Length(int(self.first.turn_cap() if limit is None else limit), limit is None)
         if not 0 <= self.length.last_turn <= MOST_TURNS:
             raise InputError(f"A game lasts from 0 to {MOST_TURNS:,} turns, not {self.length.last_turn:,}. Shorten it.")

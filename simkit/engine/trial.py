@@ -113,7 +113,7 @@ class Referee:
         """With `played` None, a rule that reads `s.turns` raises `ReadsTurns`."""
         state = thawed(position)
         if played is not None:
-            vars(state)["turns"] = played
+            vars(state)["turns"] = turns.so_far(self.game).turns + played
         return state
 
     def turn(self, position: Hashable, played: int | None, roll: Roll) -> Hashable:

@@ -17,6 +17,7 @@ from simkit.errors import InputError, unknown
 from simkit.model import NEVER, Game, Measure, Model
 from simkit.model.compound import outcome
 from simkit.model.state import fields
+from simkit.model.turns import so_far
 from simkit.plain.copies import frozen
 
 _MOST_TRIES = 1 << 24
@@ -163,11 +164,12 @@ class Watch:
 
     def played(self, most: int | None = None) -> Watch:
         length, name = self._program.length, getattr(self._program.first, "turn_name", "step").capitalize()
+        before = so_far(self._program.first).turns
         last = length.last_turn if most is None else min(most, length.last_turn)
         while not (done := self._referee.is_done(self._position, played := len(self.turns) - 1)) and played < last:
             roll = self._roll_for(played)
             roll.events = []
-            self._record(f"{name} {played + 1}", roll.events, self._referee.turn(self._position, played, roll))
+            self._record(f"{name} {before + played + 1}", roll.events, self._referee.turn(self._position, played, roll))
         self.unfinished = not done and (length.open_ended or last < length.last_turn)
         return self
 

@@ -8,6 +8,7 @@ from simkit.model.measure import NEVER, Measure
 from simkit.model.parameters import Parameter, param, ruling
 from simkit.model.roll import Roll
 from simkit.model.state import State, Tally
+from simkit.model.words import Words
 
 __all__ = [
     "NEVER",
@@ -22,6 +23,7 @@ __all__ = [
     "Roll",
     "State",
     "Tally",
+    "Words",
     "batched",
     "compound",
     "param",

@@ -14,6 +14,7 @@ from simkit.model.measure import Measure
 from simkit.model.parameters import Parameter
 from simkit.model.roll import Roll
 from simkit.model.state import State
+from simkit.model.words import Words
 
 Phase = Callable[[State, Roll], Any]
 UNFINISHED = "unfinished"
@@ -133,6 +134,10 @@ class Model:
     def describe(self, s: State) -> str | None:
         """One narrated trial's position in words; its fields are plain values. None lists the fields that changed."""
         return None
+
+    def field_words(self) -> Mapping[str, Words]:
+        """How a campaign file writes the fields whose numbers stand for names, and what an edit may make them."""
+        return {}
 
     # The parameters
 

@@ -81,7 +81,7 @@ def _lasting(result: Result, name: str) -> tuple[dict[float, Estimate], str]:
     if result.mean(name).is_chance:
         rows = _curve(result, name)[[turn, *FIGURES]].itertuples(index=False)
         shares = {time: Estimate(mean, low, high, True) for time, mean, low, high in rows}
-        half = next((time for time, share in shares.items() if share.high < 0.5), 0) if shares[0] > 0.5 else 0
+        half = next((time for time, share in shares.items() if share.high < 0.5), 0) if shares[min(shares)] > 0.5 else 0
         under = f"under half by {turn} {half}, and " if half else ""
         return shares, f"{under}{shares[max(shares)]} at {turn} {max(shares)}"
     chances, declared = result.chances(name), result.measures.get(name)

@@ -11,6 +11,7 @@ from simkit.batch.cost import is_cheap_to_solve, played
 from simkit.batch.options import DEFAULT_TRIALS, Options, RunOptions
 from simkit.batch.tasks import CHEAP_WORK
 from simkit.model import Model
+from simkit.model.turns import turns_left
 
 _PILOTS, _PILOTS_PER_FAILURE = 8, 3
 _SOLVING_WORK, _ALWAYS_CHEAP = 6e8, 2e6
@@ -45,7 +46,7 @@ class Effort:
         picks = rest[len(rest) // (2 * _PILOTS) :: max(1, math.ceil(len(rest) / _PILOTS))]
         pilots = [first, *(pick for pick in picks if fault(pick) is None)]
         steps = max(4.0, float(np.mean([turns, *(played(pilot)[0] for pilot in pilots[1:])])))
-        return cls(steps, weight, float(np.mean(turns == first.turn_limit())), heavy, pilots)
+        return cls(steps, weight, float(np.mean(turns == turns_left(first))), heavy, pilots)
 
     def options(self, variants: int, given: RunOptions) -> Options:
         """The user's options. What they left open is set so that this many variants take a few seconds."""

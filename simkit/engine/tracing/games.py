@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import count
 from typing import Any
 
@@ -12,7 +12,7 @@ from simkit.engine.graph import Kind, Node
 from simkit.engine.memory import HINTS, Memory
 from simkit.engine.tracing import layout
 from simkit.engine.tracing.rolls import Reader, ReadersRoll
-from simkit.engine.tracing.values import Piece, Unreadable, Variant
+from simkit.engine.tracing.values import Choice, Piece, Unreadable, Variant
 from simkit.model import Array, Game, turns
 
 TURNS = -1
@@ -37,13 +37,14 @@ class TracedGame:
         self._measures: dict[str, Traced] = {}
         self._variant = games[0] if len(games) == 1 else Variant(games)
         reader = Reader(memory, self.variables)
-        if len(games) == 1:
-            state = reader.imported(turns.starting_state(games[0]))
-        elif arrivals := reader.attempt(lambda: reader.call(turns.starting_state, [self._variant])):
-            state = arrivals[0][1]
+        if len(games) == 1 or turns.so_far(games[0]).position is not None:
+            starts = games if len(set(map(turns.so_far, games))) > 1 else games[:1]
+            states = [reader.imported(turns.starting_state(game)) for game in starts]
+        elif arrivals := reader.attempt(lambda: reader.call(turns.new_state, [self._variant])):
+            states = [arrivals[0][1]]
         else:
             raise Unreadable("")
-        first = layout.form_of(reader, state)
+        first = reduce(layout.widened, (layout.form_of(reader, state) for state in states))
         self._scope = hash(hint := ("form", self._where, first))
         self._form = HINTS.get(hint, first)
         for _ in range(_MOST_WIDENINGS):
@@ -53,15 +54,29 @@ class TracedGame:
         else:
             raise Unreadable("its state keeps changing its form")
         HINTS[hint] = self._form
-        self.start = _finished(reader, lambda: layout.stored(reader, self._form, state, self._where))
+        self.start = _finished(reader, lambda: self._start(reader, states))
         self.done = self._trace(lambda reader, game, s: [reader.call(turns.is_done, [game, s])])
+
+    def _start(self, reader: Reader, states: Sequence[Any]) -> Sequence[Any]:
+        """The columns of one state, or of a state for each point."""
+        rows = [layout.stored(reader, self._form, state, self._where) for state in states]
+        if len(rows) == 1:
+            return rows[0]
+        point = reader.graph.source("variable", 0, Kind.INT)
+        return [
+            reader.cases(Choice(point, dict(enumerate(leaves))), lambda block: block)
+            if type(leaves[0]) is Node
+            else reader.unified(leaves)
+            for leaves in zip(*rows, strict=True)
+        ]
 
     def _trace(self, action: Callable[[Reader, Any, Piece], Sequence[Any]]) -> Traced:
         reader = Reader(self._memory, self.variables)
         reader.scope = self._scope
         state = layout.loaded(reader, self._form, columns := count(), self._where)
         self.columns = [reader.graph.source("field", column, Kind.INT) for column in range(next(columns))]
-        state.slots["turns"] = reader.slot(reader.graph.source("field", TURNS, Kind.INT))
+        played, before = reader.graph.source("field", TURNS, Kind.INT), turns.so_far(self._games[0]).turns
+        state.slots["turns"] = reader.slot(reader.graph.arithmetic("add", played, before) if before else played)
         return _finished(reader, lambda: action(reader, self._variant, state))
 
     def _turn(self, reader: Reader, game: Any, s: Piece) -> Sequence[Any]:

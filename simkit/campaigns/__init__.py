@@ -1,0 +1,1 @@
+"""One game in progress: its position, its file, and its next turn."""

@@ -1,0 +1,80 @@
+"""A campaign's model and settings, as a file in some folder names them."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from simkit import registry
+from simkit.errors import InputError
+from simkit.files import portable
+from simkit.model import Model, Parameter
+
+
+def model_name(kind: type[Model], folder: Path) -> str:
+    """A class from a notebook or a running script has only its name, since opening the campaign must not run that."""
+    if registry.models(kind.__name__).get(kind.__name__) is kind:
+        return kind.__name__.lower()
+    file = None if kind.__module__ == "__main__" else getattr(sys.modules.get(kind.__module__), "__file__", None)
+    is_in_file = file and kind.__qualname__ == kind.__name__
+    return f"{portable(file, folder)}:{kind.__name__}" if file and is_in_file else f"{kind.__name__} (in Python)"
+
+
+def _data(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_data, value))
+    if value is None or isinstance(value, Enum):
+        return "none" if value is None else _data(value.value)
+    return value if isinstance(value, int | float | str) else str(value)
+
+
+def _spellings(value: Any) -> Iterator[Any]:
+    yield _data(value)
+    if hasattr(value, "tables"):  # a map that was made in Python
+        yield _data(value.tables())
+
+
+def _written(name: str, value: Any, parameter: Parameter | None) -> Any:
+    if parameter is None:
+        return _data(value)
+    for data in _spellings(value):
+        with suppress(InputError):
+            if (read := parameter.checked(data)) == value or _data(read) == data != str(value):
+                return data
+    raise InputError(
+        f"A campaign file cannot hold {name}={value!r:.60}. Put it in a file of its own, or make it the default of a "
+        f"subclass (class Ours(...): {name} = ...) and start the campaign with that."
+    )
+
+
+def given_settings(game: Model) -> dict[str, Any]:
+    """What was set beyond the class's own defaults, as plain values."""
+    usual = game._house_rules
+    given = {name: value for name, value in game.given().items() if usual.get(name, ...) != value}
+    return {name: _written(name, value, game._declared.get(name)) for name, value in given.items()}
+
+
+def saved_settings(game: Model, folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The parameters that were set, with files as seen from `folder`; and every ruling in force."""
+    given, declared = given_settings(game), game._declared
+    rulings = {name: _data(getattr(game, name)) for name, it in declared.items() if it.is_ruling}
+    given = {name: value for name, value in given.items() if name not in rulings}
+    return {
+        n: portable(it, folder) if _is_file(declared.get(n), it, Path()) else it for n, it in given.items()
+    }, rulings
+
+
+def located(kind: type[Model], settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """The settings with their files as seen from here."""
+    return {
+        name: str((folder / value).resolve()) if _is_file(kind._declared.get(name), value, folder) else value
+        for name, value in settings.items()
+    }
+
+
+def _is_file(parameter: Parameter | None, value: Any, folder: Path) -> bool:
+    return bool(parameter and parameter.is_file and isinstance(value, str) and (folder / value).is_file())
