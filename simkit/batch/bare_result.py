@@ -14,6 +14,7 @@ from simkit.engine.program import yes_no_measures
 from simkit.engine.rare import RARE
 from simkit.errors import InputError, TooLarge
 from simkit.model import UNFINISHED, Measure, Model
+from simkit.model.turns import so_far, turns_left
 from simkit.stats.estimate import FINEST_CHANCE, Estimate
 from simkit.stats.histograms import Histograms, chance_interval
 from simkit.stats.queries import CURVE_PERCENTILES, Query, by_turn
@@ -189,14 +190,14 @@ class BareResult:
                 f"as in result.curve({self.conditions[0]!r})."
             )
         questions = [self._question(text) for text in measures]
-        frames = {}
+        frames, before = {}, so_far(self.model).turns
         for question, counts in zip(
             questions, self._source.joint([(TURN, OVER, *q.names) for q in questions]), strict=True
         ):
-            turns = by_turn(counts, question, not self.exact, self._source.truncated, self.model.turn_limit())
+            turns = by_turn(counts, question, not self.exact, self._source.truncated, turns_left(self.model))
             mean, low, high = turns.mean()
             low[0] = high[0] = mean[0]  # no die has been rolled at the start, so there is no doubt
             columns = {"mean": mean, "low": low, "high": high}
             columns |= {f"p{percentile}": turns.quantile(percentile / 100) for percentile in CURVE_PERCENTILES}
-            frames[question.text] = pd.DataFrame(columns).rename_axis("turn")
+            frames[question.text] = pd.DataFrame(columns, pd.RangeIndex(len(mean), name="turn") + before)
         return frames

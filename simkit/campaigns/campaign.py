@@ -15,14 +15,14 @@ from simkit.campaigns import document, saved
 from simkit.campaigns.log import Entries, Entry, positions
 from simkit.campaigns.positions import HERE, Position, Positions, changes, differences, located, value_at, with_value
 from simkit.campaigns.resuming import Resumed, resumed
-from simkit.campaigns.settings import given_settings
+from simkit.campaigns.settings import written
 from simkit.campaigns.table import DEFAULT, Answers, Decision, Players, Stop, TableRoll
 from simkit.campaigns.values import BadValue
 from simkit.engine.program import MOST_TURNS, new_memory
 from simkit.engine.trial import DrawnRoll, Referee
 from simkit.errors import InputError
 from simkit.files import MOST_BYTES, parsed_toml, read_text, write_file
-from simkit.model import Model
+from simkit.model import Model, Parameter
 from simkit.model.turns import turns_left
 from simkit.text import spelt
 
@@ -121,7 +121,7 @@ class Campaign:
             followed = Positions(game).written(Referee(moved, self._memory).start())
             for place, _, new in differences(self._position, position):
                 followed = with_value(followed, place, new)
-            position, entry.settings_were = followed, given_settings(self._game)
+            position, entry.settings_were = followed, {name: written(self._game, name) for name in settings}
             entry.told = "".join(f"{name} is now {spelt(game.setting(name))}\n" for name in settings)
         self._edit(game, position, entry)
         return entry
@@ -131,6 +131,10 @@ class Campaign:
         if self._is_setting(name):
             return self._game.setting(name.removeprefix(_SETTING))
         return value_at(self.position, located(self._position, name))
+
+    def parameter(self, name: str) -> Parameter | None:
+        """The parameter that `set` would change, if this is no name in the position."""
+        return self._game.parameters().get(name.removeprefix(_SETTING)) if self._is_setting(name) else None
 
     def _is_setting(self, name: str) -> bool:
         head = name.partition(".")[0]
@@ -164,7 +168,7 @@ class Campaign:
             raise InputError("There is nothing to undo: the campaign stands at its start.")
         with self._all_or_nothing():
             last, game = self.log.pop(), self._game
-            game = game if last.settings_were is None else type(game)(**last.settings_were)
+            game = game if last.settings_were is None else game.replace(last.settings_were)
             self._stand(game, self.played, self._logged())
         return last
 

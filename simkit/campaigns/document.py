@@ -52,6 +52,7 @@ def updated(text: str, tables: Mapping[str, Any], old: Mapping[str, Any]) -> str
         table = tomlkit.table()
         table.update({key: _item(value) for key, value in entry.items()})
         written.append(table)
+        table.trivia.indent = "\n"
     new = document.as_string().rstrip("\n") + "\n"
     return new + "".join(f"{comment}\n" for comment in (_comments(text) - _comments(new)).elements())
 
@@ -77,8 +78,8 @@ def _update(table: MutableMapping[str, Any], new: Mapping[str, Any], old: Mappin
 
 def _item(value: Any, inline: bool = False) -> Any:
     """A table goes on one line if it fits."""
-    if isinstance(value, str) and "\n" in value:
-        return tomlkit.string(f"\n{value}", multiline=True) if value.endswith("\n") else value
+    if isinstance(value, str) and value.endswith("\n") and not value.startswith("\n"):
+        return tomlkit.value('"""\n' + tomlkit.string(value, multiline=True).as_string()[3:])
     if isinstance(value, list):
         (array := tomlkit.array()).extend(_item(item, True) for item in value)
         return array

@@ -38,7 +38,9 @@ def _spellings(value: Any) -> Iterator[Any]:
         yield _data(value.tables())
 
 
-def _written(name: str, value: Any, parameter: Parameter | None) -> Any:
+def written(game: Model, name: str) -> Any:
+    """A setting as a plain value that reads back the same."""
+    value, parameter = game.setting(name), game._declared.get(name)
     if parameter is None:
         return _data(value)
     for data in _spellings(value):
@@ -51,18 +53,12 @@ def _written(name: str, value: Any, parameter: Parameter | None) -> Any:
     )
 
 
-def given_settings(game: Model) -> dict[str, Any]:
-    """What was set beyond the class's own defaults, as plain values."""
-    usual = game._house_rules
-    given = {name: value for name, value in game.given().items() if usual.get(name, ...) != value}
-    return {name: _written(name, value, game._declared.get(name)) for name, value in given.items()}
-
-
 def saved_settings(game: Model, folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The parameters that were set, with files as seen from `folder`; and every ruling in force."""
-    given, declared = given_settings(game), game._declared
+    usual, declared = game._house_rules, game._declared
     rulings = {name: _data(getattr(game, name)) for name, it in declared.items() if it.is_ruling}
-    given = {name: value for name, value in given.items() if name not in rulings}
+    own = [name for name, value in game.given().items() if name not in rulings and usual.get(name, ...) != value]
+    given = {name: written(game, name) if name in declared else _data(game.given()[name]) for name in own}
     return {
         n: portable(it, folder) if _is_file(declared.get(n), it, Path()) else it for n, it in given.items()
     }, rulings

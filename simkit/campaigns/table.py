@@ -1,7 +1,10 @@
 """One turn at the table: simkit's dice or the players' own, and the players' decisions."""
 
+import re
+import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 from simkit.dice import Deck, Recipe
@@ -17,6 +20,7 @@ from simkit.plain.copies import frozen, thawed
 DEFAULT = "default"
 """As an answer: the model's own choice. As a die's result: simkit rolls it."""
 _MOST_LISTED = 40
+_RARE = 0.0005
 
 
 class Stop(BaseException):  # noqa: N818
@@ -35,19 +39,23 @@ class Decision:
 
     def option(self, answer: Any) -> Any:
         """The option that is, or is spelt as, this answer."""
-        for option in self.options:
-            if option == answer or _spelling(option) == _spelling(answer):
-                return option
         if answer == DEFAULT:
             return self.options[0]
+        if answer in self.options:
+            return self.options[self.options.index(answer)]
+        for option in self.options:
+            if is_same_word(option, answer):
+                return option
         listed = [self.options[place] for place in range(min(len(self.options), _MOST_LISTED))]
         raise InputError(
             f"{answer!r} is no option for {self.label!r} here. Choose from: {', '.join(map(str, listed))}."
         )
 
 
-def _spelling(value: Any) -> str:
-    return "".join(str(value).casefold().replace("_", " ").replace("'", "").split())
+def is_same_word(one: Any, other: Any) -> bool:
+    """Whatever their capitals, spaces, underscores and apostrophes."""
+    first, second = (re.sub(r"[\s_'’]", "", str(word).casefold()) for word in (one, other))
+    return first == second
 
 
 class Answers:
@@ -59,12 +67,12 @@ class Answers:
 
     def next(self, label: str) -> Any:
         self._asked[label] = None
-        waiting = [label] if label in self._left else [it for it in self._left if _spelling(it) == _spelling(label)]
+        waiting = [label] if label in self._left else [it for it in self._left if is_same_word(it, label)]
         return self._left[waiting[0]].pop(0) if waiting and self._left[waiting[0]] else None
 
     def refuse_leftovers(self) -> None:
         for label in (label for label, left in self._left.items() if left):
-            if _spelling(label) in map(_spelling, self._asked):
+            if any(is_same_word(label, asked) for asked in self._asked):
                 raise InputError(f"Nothing was played: {len(self._left[label])} too many were given for {label!r}.")
             raise InputError(f"Nothing was played. {unknown(self._kind, label, self._asked, '(it did not come up)')}")
 
@@ -108,7 +116,7 @@ class TableRoll(Drawn):
 
     def plain(self, label: str, die: Any) -> tuple[Any, str]:
         drawn = super().plain(label, die)  # even if it is given, so that the dice after it fall as they would have
-        value = self._given(label, die.name, lambda given: _face(label, die, given))
+        value = self._given(label, f"{die.name or 'a die'}: {_usual(die)}", lambda given: _face(label, die, given))
         return drawn if value is None else (value, "")
 
     def drawn(self, label: str, die: Any) -> Any:
@@ -187,16 +195,29 @@ class _Again(DrawnRoll):
         return thawed(self._steps.pop()) if self._steps else options[0]
 
 
+def _likely(die: Any) -> list[int]:
+    """The results, without the rarest of the high ones."""
+    values = die.values.tolist()
+    below = accumulate((die.chance(value) for value in values), initial=0)
+    return [value for value, share in zip(values, below, strict=False) if share < 1 - _RARE]
+
+
+def _usual(die: Any) -> str:
+    likely = _likely(die)
+    return "yes or no" if die.yes_no else f"{'usually ' * (len(likely) < len(die.values))}{likely[0]} to {likely[-1]}"
+
+
 def _face(label: str, die: Any, given: Any) -> Any:
     value = {"yes": 1, "no": 0, "true": 1, "false": 0}.get(str(given).casefold(), given) if die.yes_no else given
     if not (isinstance(value, int) and abs(value) < 1 << 31 and die.chance(int(value))):
-        wanted = "yes or no" if die.yes_no else f"its result, from {die.values[0]} to {die.values[-1]}"
-        raise InputError(f"{label} ({die.name or 'a die'}) cannot give {given!r}. Give {wanted}.")
+        raise InputError(f"{label} ({die.name or 'a die'}) cannot give {given!r}. Give its result: {_usual(die)}.")
+    if not die.yes_no and value > _likely(die)[-1]:
+        warnings.warn(f"{label} is {_usual(die)}. If {value} is a total and not successes, undo.", stacklevel=1)
     return bool(value) if die.yes_no else int(value)
 
 
 def _card(label: str, cards: Sequence[Any], given: Any) -> Any:
     for card in cards:
-        if _spelling(card) == _spelling(given):
+        if is_same_word(card, given):
             return card
     raise unknown("card", given, cards, f"among those left for {label!r}")

@@ -11,8 +11,8 @@ import typer
 
 import simkit as sk
 from simkit.batch import spelling
-from simkit.batch.loading import load_model
 from simkit.batch.options import RunOptions
+from simkit.campaigns.loading import is_experiment, load_model, load_rival
 from simkit.cli.arguments import (
     FormatOption,
     GivenOption,
@@ -101,7 +101,7 @@ def tune(
     **options: Unpack[RunOptions],
 ) -> None:
     """Find the values that meet targets or an experiment's expectations: simkit tune claim lv=5..40 --target 60%"""
-    experiment = read_experiment(Path(model)) if model.casefold().endswith(".toml") else None
+    experiment = read_experiment(Path(model)) if is_experiment(model) else None
     kind = type(experiment.setup.model) if experiment else load_model(model)
     fixed, ranges = _fixed_and_ranges(kind, settings, vary)
     if not ranges:
@@ -137,7 +137,7 @@ def compare(
     """Play two rulebooks on the same dice: simkit compare takeover ties=none,defender, or --to ties=defender"""
     kind = load_model(model)
     fixed, pairs = spelling.settings(kind, settings or [])
-    second = load_model(other) if other else kind
+    second = load_rival(other, kind) if other else kind
     edits, swept = spelling.settings(second, changes or [], fixed | {name: both[-1] for name, both in pairs.items()})
     if crowded := [*swept, *(name for name, values in pairs.items() if len(values) != 2)]:
         raise InputError(f"compare takes two rulebooks, so {crowded[0]} has too many values. For more, use simkit run.")

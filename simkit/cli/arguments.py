@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from simkit.batch.loading import load_model
 from simkit.batch.options import Options
 from simkit.batch.spelling import model_and_grid, value
+from simkit.campaigns.loading import load_model
 from simkit.cli.printing import Format
 from simkit.errors import InputError, unknown
 from simkit.model import Model

@@ -70,6 +70,10 @@ class Sampler:
                 found = self._played(program, numbers, point, trials, False, numbered)
             yield from found
 
+    def chosen(self, numbers: Array, point: Array) -> list[Snapshot]:
+        """The numbered endings of just these trials, each of its own point. The points come in order."""
+        return self._played(self.program, numbers, point, Trials.numbered(numbers), False, True)
+
     def _played(
         self, program: Program, numbers: Array, point: Array, trials: Trials, plain: bool, numbered: bool
     ) -> list[Snapshot]:

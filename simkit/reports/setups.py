@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from simkit.batch.loading import load_model
 from simkit.batch.spelling import is_shift, shifted
+from simkit.campaigns.loading import load_model
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.reports.schema import SetupKeys

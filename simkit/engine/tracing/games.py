@@ -35,9 +35,11 @@ class TracedGame:
         self._games, self._memory, self._where = games, memory, type(games[0]).__qualname__
         self.variables: list[Array] = [np.arange(len(games))]
         self._measures: dict[str, Traced] = {}
-        self._variant = games[0] if len(games) == 1 else Variant(games)
+        is_resumed = turns.so_far(games[0]).position is not None
+        one_rulebook = len(games) == 1 or (is_resumed and all(game == games[0] for game in games))
+        self._variant = games[0] if one_rulebook else Variant(games)
         reader = Reader(memory, self.variables)
-        if len(games) == 1 or turns.so_far(games[0]).position is not None:
+        if len(games) == 1 or is_resumed:
             starts = games if len(set(map(turns.so_far, games))) > 1 else games[:1]
             states = [reader.imported(turns.starting_state(game)) for game in starts]
         elif arrivals := reader.attempt(lambda: reader.call(turns.new_state, [self._variant])):

@@ -47,7 +47,7 @@ class Board:
     def shared_borders(self, owner: Array, pairs: Array) -> Array:
         """By node: whether it faces a partner of its holder. `pairs` marks approaches, in either direction."""
         actors, others = self._ends
-        partners = np.zeros((self.neutral + 1, owner.shape[-1]), self._flags.dtype)
+        partners = np.zeros((len(self._flags), owner.shape[-1]), self._flags.dtype)
         for actor, other, marked in zip(actors, others, pairs, strict=True):
             partners[actor] |= _where(marked, self._flags[other])
             partners[other] |= _where(marked, self._flags[actor])
@@ -133,8 +133,8 @@ class Board:
 
     @cached_property
     def _flags(self) -> Array:
-        """A bit for each owner."""
-        return (1 << np.arange(self.neutral + 1)).astype(np.min_scalar_type(-2 << self.neutral))[:, None]
+        """A bit for each owner. The last is for the players of a campaign."""
+        return (1 << np.arange(self.neutral + 2)).astype(np.min_scalar_type(-2 << self.neutral))[:, None]
 
 
 def board_of(world: Map, has_neutral: bool) -> Board:

@@ -6,7 +6,8 @@ from typing import Any
 
 from simkit.games.factions import board
 from simkit.games.factions.settings import WarSettings
-from simkit.model import NEVER, Measure, Roll, State
+from simkit.games.factions.values import MOST
+from simkit.model import NEVER, Measure, Roll, State, Words
 
 ROUTS = {
     "defending": "Factions routed by an attack on them",
@@ -145,3 +146,17 @@ def position(war: WarSettings, s: State) -> str:
         if meet and other != war.neutral and (war.stances or actor < other)
     ]
     return f"Strength: {', '.join(said)}" + (f". {kind}: {', '.join(bonds)}" if bonds else "")
+
+
+def field_words(war: WarSettings) -> dict[str, Words]:
+    """A node that the players hold is out of the war: no faction attacks it, hires it or draws on it."""
+    factions, nodes, link = war.names[:-1], war.node_names, " toward " if war.stances else " and "
+    pairs = [war.names[actor] + link + war.names[other] for actor, other in war.bonded]
+    return {
+        "strength": Words(factions, allowed=range(MOST + 1)),
+        "bond": Words(pairs, allowed=range(war.scale_low, war.scale_high + 1)),
+        "owner": Words(nodes, (*factions, "neutral", "players")),
+        "resources": Words(nodes, allowed=range(MOST + 1)),
+        **dict.fromkeys(("busy", "routed"), Words(factions)),
+        **dict.fromkeys(("empty", "changes"), Words(nodes)),
+    }

@@ -146,19 +146,19 @@ class WarSettings(Combat):
         return min(self.scale_high, max(self.scale_low, value))
 
     @cached_property
-    def _bonded(self) -> list[tuple[int, int]]:
+    def bonded(self) -> list[tuple[int, int]]:
         """A Bond serves both directions; stances take one each."""
         return list(permutations(self.everyone, 2) if self.stances else combinations(self.everyone, 2))
 
     @cached_property
     def _pairs(self) -> tuple[int, ...]:
-        places = {pair: place for place, pair in enumerate(self._bonded)}
+        places = {pair: place for place, pair in enumerate(self.bonded)}
         return tuple(places.get((a, b), places.get((b, a), len(places))) for a in self.everyone for b in self.everyone)
 
     @cached_property
     def first_bonds(self) -> tuple[int, ...]:
         known = [dict(faction.bonds + faction.stances * self.stances) for faction in self.world.factions]
-        return tuple(known[actor].get(self.names[other], self.default_bond) for actor, other in self._bonded)
+        return tuple(known[actor].get(self.names[other], self.default_bond) for actor, other in self.bonded)
 
     @cached_property
     def first_owners(self) -> tuple[int, ...]:

@@ -9,7 +9,7 @@ from simkit.dice import d
 from simkit.games.factions import board, monsters, reporting
 from simkit.games.factions.combat import opposed
 from simkit.games.factions.settings import ACTIONS, ATTACK_OR_FLEE, HIRE, NO_ACTION, TRADE, Action, WarSettings
-from simkit.model import NEVER, Measure, Roll, State
+from simkit.model import NEVER, Measure, Roll, State, Words
 
 type Results = Sequence[int]
 """A round's action results, in the order of `board.approaches`."""
@@ -50,6 +50,7 @@ class War(WarSettings):
     def turn(self, s: State, roll: Roll) -> None:
         """One round: roll for actions, trade, act in random order, move the Bonds, recover."""
         owners = s.owner.copy() if self.world.nodes else None
+        s.routed = [out and left <= 0 for out, left in zip(s.routed, s.strength, strict=True)]  # an edit can revive
         results = self.roll_actions(s, roll)
         if self.trade_bonus != "none" and self.world.nodes:
             self.trade(s, roll, results)
@@ -329,3 +330,6 @@ class War(WarSettings):
 
     def describe(self, s: State) -> str:
         return reporting.position(self, s)
+
+    def field_words(self) -> Mapping[str, Words]:
+        return reporting.field_words(self)

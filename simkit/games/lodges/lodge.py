@@ -23,7 +23,7 @@ from simkit.games.lodges.names import ATTRIBUTES, DIE_SIZES, LEGENDARY, NOTHING,
 from simkit.games.lodges.results import COUNTS, RANK_TALLIES, described, lodge_measures
 from simkit.games.lodges.settings import BeforePlay, LodgeSettings
 from simkit.games.lodges.trait import cooperative
-from simkit.model import Measure, Roll, State, compound
+from simkit.model import Measure, Roll, State, Words, compound
 
 
 def added_up(roll: Roll, what: str, modifiers: Mapping[str, int]) -> int:
@@ -327,3 +327,7 @@ class Lodge(LodgeSettings):
 
     def describe(self, s: State) -> str:
         return described(s, self.edge_table | self.hindrance_table)
+
+    def field_words(self) -> Mapping[str, Words]:
+        counts = dict.fromkeys(("xp", "threat", "treasury", "advances", "projects"), Words(allowed=range(10**6)))
+        return {"rank": Words(values=RANKS)} | counts | dict.fromkeys(ATTRIBUTES, Words(allowed=DIE_SIZES))

@@ -58,6 +58,11 @@ class Sheet:
             for name in self.values:
                 if name not in known and isinstance(self.values[name], Mapping):
                     raise unknown("heading", name, _HEADINGS)
+                if name in ("month", "months_played", "played"):
+                    raise InputError(
+                        f"a sheet has no {name}. Remove that line, and start a campaign from there: "
+                        f"simkit start FILE lodge sheet={self.source} --played {self.values[name]}"
+                    )
                 if name not in known:
                     raise unknown("parameter", name, [*known, *_REMARKS])
             return {name: parameters[name].checked(value) for name, value in self.values.items()}
