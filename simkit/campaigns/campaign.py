@@ -14,7 +14,7 @@ from simkit.batch.options import Options, checked_model
 from simkit.campaigns import document, saved
 from simkit.campaigns.log import Entries, Entry, positions
 from simkit.campaigns.positions import HERE, Position, Positions, changes, differences, located, value_at, with_value
-from simkit.campaigns.resuming import Resumed, resumed
+from simkit.campaigns.resuming import Resumed, followed, resumed
 from simkit.campaigns.settings import written
 from simkit.campaigns.table import DEFAULT, Answers, Decision, Players, Stop, TableRoll
 from simkit.campaigns.values import BadValue
@@ -108,21 +108,16 @@ class Campaign:
 
         A name that the position lacks is a parameter, and so is one that starts with "parameters.".
         """
-        position, settings = self._position, {}
-        for name, value in {**(values or {}), **more}.items():
-            if self._is_setting(name):
-                settings[name.removeprefix(_SETTING)] = value
-            else:
-                value = "none" if value is None else list(value) if isinstance(value, tuple) else value
-                position = with_value(position, located(position, name), value)
-        game, entry = self._game.replace(settings), Entry("Edit", self.played)
+        values, entry = {**(values or {}), **more}, Entry("Edit", self.played)
+        settings = {name.removeprefix(_SETTING): values.pop(name) for name in list(values) if self._is_setting(name)}
+        game, position = self._game.replace(settings), self._position
         if game != self._game:
-            moved = type(self._rest)(**{name: it for name, it in settings.items() if name not in position})
-            followed = Positions(game).written(Referee(moved, self._memory).start())
-            for place, _, new in differences(self._position, position):
-                followed = with_value(followed, place, new)
-            position, entry.settings_were = followed, {name: written(self._game, name) for name in settings}
+            position, _ = followed(position, Positions(self._game).start, Positions(game).start)
+            entry.settings_were = {name: written(self._game, name) for name in settings}
             entry.told = "".join(f"{name} is now {spelt(game.setting(name))}\n" for name in settings)
+        for name, value in values.items():
+            value = "none" if value is None else list(value) if isinstance(value, tuple) else value
+            position = with_value(position, located(position, name), value)
         self._edit(game, position, entry)
         return entry
 

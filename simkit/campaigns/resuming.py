@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from simkit.campaigns.positions import Position, Positions, differences, value_at, with_value
-from simkit.campaigns.values import BadValue
+from simkit.campaigns.values import BadValue, Place
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.model.turns import SoFar, new_state, turns_left
@@ -41,14 +41,13 @@ class Resumed:
     def _so_far(self) -> SoFar:
         if frozen(new_state(self)) == self._states[0]:
             return SoFar(self._played, self._states[1])
-        positions, position = Positions(unplayed(as_model(self))), self._position
-        for place, old, new in differences(self._began, positions.start):
-            if place[0] in position and old != _value_or_none(position, place) != new:
-                raise self._too_late(place)
-            position = with_value(position, place, new)
+        positions = Positions(unplayed(as_model(self)))
+        position, passed = followed(self._position, self._began, positions.start)
+        if passed:
+            raise self._too_late(passed[0])
         return SoFar(self._played, positions.lenient(position))
 
-    def _too_late(self, place: tuple[str, ...]) -> InputError:
+    def _too_late(self, place: Place) -> InputError:
         name, now = ".".join(place), spelt(_value_or_none(self._position, place))
         return InputError(
             f"That setting changes how {name} began, and the campaign has since made it {now:.60}. "
@@ -70,11 +69,22 @@ def as_model(rest: Any) -> Model:
     return rest
 
 
-def _value_or_none(position: Position, place: tuple[str, ...]) -> Any:
+def _value_or_none(position: Position, place: Place) -> Any:
     try:
         return value_at(position, place)
     except KeyError, TypeError:
         return None
+
+
+def followed(position: Position, began: Position, would_begin: Position) -> tuple[Position, list[Place]]:
+    """The position with another start's values wherever play has changed nothing, and the places where it has."""
+    passed = []
+    for place, old, new in differences(began, would_begin):
+        if old == _value_or_none(position, place):
+            position = with_value(position, place, new)
+        else:
+            passed.append(place)
+    return {name: position[name] for name in would_begin}, passed
 
 
 def unplayed(model: Model) -> Model:
