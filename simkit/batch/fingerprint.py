@@ -109,6 +109,8 @@ class _Reader:
 
     def _parts(self, value: Any) -> tuple[Any, ...]:
         match value:
+            case FunctionType() if value.__name__ == "__annotate__":  # a decorator copies it, and no rule runs it
+                return ()
             case FunctionType():
                 return self._function(value)
             case CodeType():

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import simkit as sk
+from simkit.batch.fingerprint import rules_now
 from simkit.engine.slow_lines import slow_lines
 from tests.games.factions import by_hand
 from tests.support import STANDARD_ERRORS
@@ -112,3 +113,8 @@ def test_a_misspelt_name_gets_a_suggestion():
         sk.War().faction("Bandit")
     with pytest.raises(sk.InputError, match="Gate"):
         sk.War().node("Gaet")
+
+
+def test_the_store_can_tell_house_rules_apart():
+    raids, plague = (rules_now(RECIPES[name]()) for name in ("Raids", "Plague"))
+    assert None not in (raids, plague) and raids != plague
