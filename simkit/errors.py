@@ -2,10 +2,22 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
+lazy from traceback import extract_tb
+
+from simkit.text import printable
 
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the way out; the command line prints it and exits 2."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of the traceback: the user's own last line, and the message."""
+        ours = str(Path(__file__).parent)
+        frames = extract_tb(self.__traceback__)
+        theirs = [f for f in frames if f.line and not f.filename.startswith(ours) and "-packages" not in f.filename]
+        where = [f"Line {frame.lineno}: {printable(frame.line)}" for frame in theirs[-1:]]
+        return [*where, f"{type(self).__name__}: {printable(self, lines=True)}"]
 
 
 class TooLarge(InputError):

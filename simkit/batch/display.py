@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from simkit.batch.bare_result import BareResult
 from simkit.batch.bins import binned, draw_chances, draw_spread, share_of, spread_table
@@ -14,13 +14,14 @@ from simkit.present import wording
 from simkit.present.page import Block, Page, Picture, Strong
 from simkit.present.tables import Figure, Table
 from simkit.present.wording import amount, how_often, meaning, opposite
-from simkit.stats.estimate import Estimate, percent
+from simkit.stats.estimate import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SKETCH_ROWS, _SKETCH_WIDTH = 12, 22
 _MOST_IN_A_FAMILY = 6
+_MOST_WINNERS = 4
 _FEW_MEASURES = 8
 _MOST_CHANCES_DRAWN = 12
 
@@ -28,8 +29,9 @@ _MOST_CHANCES_DRAWN = 12
 class ResultDisplay:
     """The words, tables and chart for some measures or expressions of a result; by default the model's own."""
 
-    def __init__(self, result: BareResult, measures: Sequence[str] = ()) -> None:
-        self.result, self._chosen = result, list(dict.fromkeys(measures))
+    def __init__(self, result: BareResult, measures: Sequence[str] = (), everything: bool = False) -> None:
+        self.result, self._chosen, self._everything = result, list(dict.fromkeys(measures)), everything
+        self.words = wording.vocabulary(result.model, result.measures)
 
     @cached_property
     def shown(self) -> list[str]:
@@ -44,13 +46,13 @@ class ResultDisplay:
         large = [
             f"{head}."
             for rank, (head, size) in enumerate(families.items())
-            if size > _MOST_IN_A_FAMILY * (1 if rank else 2)
+            if size > _MOST_IN_A_FAMILY * (1 if rank else 2) and not self._everything
         ]
         names = [name for name in result.measures if name == headline or not name.startswith(tuple(large))]
         names = [name for name in names if not {name, f"not {name}"} & set(result.conditions)] or names
         if result.conditions and not result.exact:
             result.prepare(names)
-        shown, cheap = [], result.model.solve_effort() == "try" or not result.exact
+        shown, cheap = [], self._everything or result.model.solve_effort() == "try" or not result.exact
         for name in names:
             try:
                 if cheap or name == headline or result.is_counted(name):
@@ -75,6 +77,17 @@ class ResultDisplay:
         if not (wanted and outcome and (self._chosen or outcome[0] in self.shown)):
             return []
         return endings(self.result)
+
+    @cached_property
+    def winners(self) -> list[str]:
+        """The measures that share out the headline's chance, such as each faction's wins; likeliest first."""
+        result, headline = self.result, self.shown[0]
+        first = next((name.partition(".")[0] + "." for name in self.shown if "." in name and name in result.yes_no), "")
+        family = [name for name in self.shown if first and name.startswith(first) and name in result.yes_no]
+        if self._chosen or headline not in result.yes_no or len(family) < 2 or not result.mean(headline):
+            return []
+        shares_it = math.isclose(sum(map(result.mean, family)), result.mean(headline), abs_tol=1e-8)
+        return sorted(family, key=lambda name: -round(result.mean(name), 10)) if shares_it else []
 
     def is_chance(self, measure: str) -> bool:
         return self.result.mean(measure).is_chance
@@ -120,6 +133,10 @@ class ResultDisplay:
         sentence = self.sentence(headline)
         if self.duration and self.ways and headline == result.yes_no[0] and self.ways[0].happens:
             sentence += f" That takes {self.timing(self.duration, self.ways[0])}."
+        if self.winners:
+            first, *others = self.winners
+            shares = (f"{name.partition('.')[2]} {result.mean(name)}" for name in others)
+            sentence = f"{wording.listed([self.sentence(first).rstrip('.'), *shares], _MOST_WINNERS)}. {sentence}"
         sentence = wording.when(result.conditions, result.measures, sentence)
         return " ".join(filter(None, [sentence, *result.model.remarks()[: self._foregone], *self.warnings()]))
 
@@ -156,38 +173,37 @@ class ResultDisplay:
             ]
             for way in self.ways
         ]
-        return Table(
-            [
-                "outcome",
-                "chance",
-                *(f"{name}: {s}" if s == "median" else s for name in names for s in ("median", "90% within")),
-            ],
-            rows,
-        )
+        units = [result.measures[name].unit for name in names]
+        heads = units if all(units) and len(set(units)) == len(units) else [self.words[name] for name in names]
+        times = [head for unit in heads for head in (f"median {unit}", "90% within")]
+        wins = [[self.words[name], result.mean(name), *[""] * len(times)] for name in self.winners]
+        return Table(["outcome", "chance", *times], wins + rows)
 
     @cached_property
     def _idle(self) -> list[str]:
         """In a long list, the measures that were always 0 or no. They share one line."""
         if self._chosen or len(self.shown) <= _FEW_MEASURES:
             return []
-        return [name for name in self.shown[1:] if self.result.mean(name) == 0 and len(self.result.chances(name)) == 1]
+        return [name for name in self.shown[1:] if name not in self.winners and list(self.result.chances(name)) == [0]]
 
     def _measure_tables(self) -> list[Table]:
         result, chances, numbers = self.result, [], []
-        covered = [*result.yes_no[:1], *self._durations()] if self.ways else []
+        covered = [*result.yes_no[:1], *self._durations(), *self.winners] if self.ways else []
         for name in (name for name in self.shown if name not in (*covered, *self._idle)):
             measure, mean = result.measures.get(name), result.mean(name)
-            words = measure.help if measure else ""
+            words = self.words.get(name, name)
             if mean.is_chance:
-                chances.append((name, mean, words))
+                chances.append((words, mean))
                 continue
             if mean == math.inf:
                 words += f"; never in {result.chances(name)[math.inf]}"
-            spread = (amount(result.quantile(name, share), measure, unit=False) for share in (0.1, 0.5, 0.9))
-            numbers.append((name, Figure("n/a") if mean == math.inf else mean, *spread, words))
+            spread: list[Any] = [result.quantile(name, share) for share in (0.1, 0.5, 0.9)]
+            if measure and measure.names:
+                spread = [Figure(amount(value, measure)) for value in spread]
+            numbers.append((words, Figure("n/a") if mean == math.inf else mean, *spread))
         tables = (
-            Table(["measure", "mean", "10%", "median", "90%", "meaning"], numbers),
-            Table(["measure", "chance", "meaning"], chances),
+            Table(["measure", "mean", "10%", "median", "90%"], numbers),
+            Table(["measure", "chance"], chances),
         )
         return [table for table in (tables[::-1] if self.is_chance(self.shown[0]) else tables) if table.rows]
 
@@ -235,9 +251,9 @@ class ResultDisplay:
             ]
             for label, *across in zip(bins, *shares, strict=True)
         ]
-        return Table(
-            [name, *(cell for head in [way.condition for way in ways] or ["chance"] for cell in (head, ""))], rows
-        )
+        heads = [cell for head in [way.words for way in ways] or [""] for cell in ("chance", head)]
+        unit = self.result.measures[name].unit if name == self.duration else ""
+        return Table([unit or self.words.get(name, name), *heads], rows)
 
     def page(self) -> Page:
         result = self.result
@@ -245,21 +261,20 @@ class ResultDisplay:
         left = [] if self._chosen else [name for name in result.measures if name not in said]
         among = f", among {result.trials:,} that qualify" if result.conditions and not result.exact else ""
         method = wording.method_words(result.all_trials, result.seed).replace(";", f"{among};")
-        blocks: list[Block] = [f"{wording.heading(result.model)} ({method})", Strong(self.verdict), *self.notes()]
-        if self.ways:
-            blocks.append(self._ways_table())
-        blocks += [Picture(self.draw, self.verdict, self._sketch()), *self._measure_tables(), *wording.left_out(left)]
+        lead = f"{wording.heading(result.model)} ({method})", Strong(self.verdict), *self.notes()
+        picture, tables = Picture(self.draw, self.verdict, self._sketch()), self._measure_tables()
+        main = [self._ways_table(), picture] if self.ways else [picture, *tables[:1]]
+        extras: list[Block] = [*tables[not self.ways :]]
         if self._idle:
             doubt = "" if result.exact else f" in these trials (each has a chance {share_of(result, 0)} of being more)"
             if result.exact and any(result.mean(name).high for name in self._idle):
                 doubt = ", to within 1 in a billion"
-            blocks.append(f"Always 0 or no{doubt}: {', '.join(self._idle)}.")
-        rulings = wording.rulings_in_force(result.model)
-        return Page([*blocks, rulings] if rulings.rows else blocks)
+            extras.append(f"Always 0 or no{doubt}: {'; '.join(self.words[name] for name in self._idle)}.")
+        if left and self._everything:
+            extras.append(f"Too large to solve exactly: {', '.join(left)}. Simulate for these.")
+        extras.append(wording.rulings_in_force(result.model))
+        return Page([*lead, *main], extras, is_partial=bool(left) and not self._everything)
 
 
 def _brief(share: Estimate) -> str:
-    if share.high == 0:
-        return ""
-    reach = f" ±{max(0.1, 50 * (share.high - share.low)):.1f}" if share.low < share.high else ""
-    return "<0.1%" if share.high < 0.001 else (percent(share) if share >= 0.001 else f"{share:.1%}") + reach
+    return "" if share.high == 0 else "<0.1%" if share.high < 0.001 else wording.plus_minus(share)

@@ -39,7 +39,9 @@ class Progress:
                 threading.Thread(target=copy_context().run, args=(self._tick,), daemon=True).start()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            vars(error)["_render_traceback_"] = lambda: ["Stopped."]  # IPython shows this, and no traceback
         self._open.remove(self)
         self._over.set()
         with self._drawing:

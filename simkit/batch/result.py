@@ -9,12 +9,13 @@ from simkit.batch.options import Options
 from simkit.engine.counts import Group
 from simkit.engine.program import Program, yes_no_measures
 from simkit.model import UNFINISHED, Model
+from simkit.present.page import MORE_IN_PYTHON, Page, Shown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Result(BareResult):
+class Result(Shown, BareResult):
     """Ask it about a measure, or an expression over measures such as `"taken and days <= 14"`.
 
     Trials that hit the turn cap count with the values they had then, and `unfinished` gives their share.
@@ -28,11 +29,12 @@ class Result(BareResult):
     def _display(self) -> ResultDisplay:
         return ResultDisplay(self)
 
-    def __repr__(self) -> str:
-        return self._display.page().text()
+    def page(self) -> Page:
+        """Every measure, where printing the result gives one screen."""
+        return ResultDisplay(self, everything=True).page()
 
-    def _repr_html_(self) -> str:
-        return self._display.page().html()
+    def brief(self) -> Page:
+        return self._display.page().brief(MORE_IN_PYTHON)
 
 
 def result_of(model: Model, options: Options) -> Result:

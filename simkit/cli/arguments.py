@@ -10,7 +10,7 @@ import typer
 from simkit.batch.loading import load_model
 from simkit.batch.options import Options
 from simkit.batch.spelling import model_and_grid, value
-from simkit.cli.printing import Format
+from simkit.cli.printing import WHOLE, Format
 from simkit.errors import InputError, unknown
 from simkit.model import Model
 lazy from simkit.charts.output import image_format
@@ -36,6 +36,7 @@ FormatOption = Annotated[
     str,
     typer.Option("--format", callback=_format, metavar="|".join(Format), help="How to print the answer."),
 ]
+AllOption = Annotated[bool, typer.Option("--all", help="Print everything, not just one screen.")]
 PlotOption = Annotated[
     str | None,
     typer.Option("--plot", metavar="FILE", callback=_picture_path, help="Write the chart: .png, .svg or .pdf."),
@@ -75,7 +76,10 @@ def _option_value(name: str, text: str) -> Any:
 
 
 def runs(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command that ends in `**options` the flags of `RUN_OPTIONS`. It receives those that the user set."""
+    """Give a command that ends in `**options` the flags of `RUN_OPTIONS`. It receives those that the user set.
+
+    If it has a `form`, it gets --all too, which it receives as the format `WHOLE`.
+    """
     own = [p for p in inspect.signature(command, eval_str=True).parameters.values() if p.kind != p.VAR_KEYWORD]
     flags = [
         inspect.Parameter(
@@ -87,7 +91,12 @@ def runs(command: Callable[..., None]) -> Callable[..., None]:
         for name, (metavar, words) in RUN_OPTIONS.items()
     ]
 
-    def with_options(**given: Any) -> None:
+    if any(p.name == "form" for p in own):
+        own.append(inspect.Parameter("everything", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=AllOption))
+
+    def with_options(everything: bool = False, **given: Any) -> None:
+        if everything and given["form"] == Format.table:
+            given["form"] = WHOLE
         typed = {name: given.pop(name) for name in RUN_OPTIONS}
         command(**given, **{name: _option_value(name, text) for name, text in typed.items() if text is not None})
 

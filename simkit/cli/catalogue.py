@@ -8,7 +8,7 @@ import simkit as sk
 from simkit import registry
 from simkit.batch.declaration import about, measures_table, parameters_table, rulings_table
 from simkit.cli.arguments import FormatOption, ModelName, Settings, one_model
-from simkit.cli.printing import Format, show_page, show_table
+from simkit.cli.printing import WHOLE, Format, show_page, show_table
 from simkit.present.tables import Table, json_text
 
 
@@ -37,7 +37,7 @@ def explain(model: ModelName, settings: Settings = None, form: FormatOption = Fo
         about_it = {"model": type(chosen).__name__, "about": about(type(chosen))}
         print(json_text(about_it | {name: table(chosen).records() for name, table in tables.items()}))
     else:
-        show_page(sk.explain(chosen), form)
+        show_page(sk.explain(chosen), WHOLE if form == Format.table else form)
 
 
 def register(app: typer.Typer) -> None:

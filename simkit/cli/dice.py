@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import simkit as sk
-from simkit.cli.arguments import FormatOption, PlotOption
-from simkit.cli.printing import Format, show_page, show_table, write_chart
+from simkit.cli.arguments import AllOption, FormatOption, PlotOption
+from simkit.cli.printing import WHOLE, Format, show_page, show_table, write_chart
 from simkit.dice import notation
 from simkit.errors import InputError
 from simkit.present.tables import json_text
@@ -20,6 +20,7 @@ def dice(
     ] = "at-least",
     form: FormatOption = Format.table,
     plot: PlotOption = None,
+    everything: AllOption = False,
 ) -> None:
     """Give the exact odds of dice, or of several side by side: simkit dice "4d6dl1" "3d6".
 
@@ -43,7 +44,7 @@ def dice(
         show_table(odds.every_result(), form)
         print(*odds.readings(), sep="\n", file=sys.stderr)
     else:
-        show_page(odds.page(), form)
+        show_page(odds.page(), WHOLE if everything and form == Format.table else form)
     write_chart(odds.draw, plot)
 
 

@@ -9,7 +9,7 @@ import typer
 from simkit.batch.options import Options
 from simkit.batch.spelling import value
 from simkit.cli.arguments import RUN_OPTIONS
-from simkit.cli.printing import show_page
+from simkit.cli.printing import log_page
 from simkit.errors import InputError
 from simkit.files import write_file
 from simkit.present.page import Page
@@ -52,7 +52,7 @@ def report(
         computed = compute(experiment, workers=options.workers, store=options.store, scheduler=options.scheduler)
         write_report(computed, place)
         unmet = unmet_table(computed.judgements)
-        show_page(Page([f"{place.report / INDEX}: {computed.verdict}", unmet if unmet.rows else ""]))
+        log_page(Page([f"{place.report / INDEX}: {computed.verdict}", unmet if unmet.rows else ""]))
 
 
 def check(
@@ -76,7 +76,7 @@ def check(
         print(f"{status:6} {printable(result.name)} ({result.seconds:.1f} s)", file=sys.stderr)
     for folder in dict.fromkeys(reports_folder(experiments_at(path), out) for path in paths if path.is_dir()):
         results += check_folder(folder)
-    show_page(outcome_page(results))
+    log_page(outcome_page(results))
     if junit:
         write_file(junit, junit_xml(results))
     if errors := [result.error for result in results if result.error]:

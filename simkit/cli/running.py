@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Unpack
 
 import typer
@@ -24,12 +25,10 @@ from simkit.cli.arguments import (
 from simkit.cli.printing import Format, show_page, show_table, write_chart
 from simkit.model import UNFINISHED, Measure, Model
 from simkit.present import wording
-from simkit.present.page import Page, Strong
+from simkit.present.page import Page
 from simkit.present.tables import Table
 from simkit.stats.question import Question
 from simkit.text import printable
-lazy from simkit.present.condensing import by_measure, without
-lazy from simkit.present.finding import LETTERS_ACROSS
 
 _MOST_MEASURES = 5
 _MOST_TRIED = 50
@@ -58,16 +57,18 @@ def run(
     elif grid:
         _show_sweep(chosen, grid, measures, given, form, plot, options)
     else:
-        display = _display(chosen, measures, given, options)
+        display = _display(chosen, measures, given, options, everything=form != Format.table)
         show_page(display.page(), form)
         write_chart(display.draw, plot)
 
 
-def _display(model: Model, measures: list[str] | None, given: str | None, options: RunOptions) -> ResultDisplay:
+def _display(
+    model: Model, measures: list[str] | None, given: str | None, options: RunOptions, everything: bool = False
+) -> ResultDisplay:
     for text in filter(None, [*(measures or ()), given]):
         Question(text, [*model.measures(), UNFINISHED])  # a misspelling is refused before the work
     result = sk.run(model, **options)
-    return ResultDisplay(result.given(given) if given else result, measures or ())
+    return ResultDisplay(result.given(given) if given else result, measures or (), everything)
 
 
 def _show_sweep(
@@ -79,27 +80,26 @@ def _show_sweep(
     plot: str | None,
     options: RunOptions,
 ) -> None:
-    """A row for each point and a column for each measure."""
+    """A row for each point and a column for each measure, or a grid for each measure if several values are swept."""
     declared = model.measures()
     # A swept map or party changes which measures there are.
     tried = (
         model.replace({name: value}) for name, swept in grid.items() for value in (*swept[:_MOST_TRIED], swept[-1])
     )
     everywhere = set(declared).intersection(*(variant.measures() for variant in tried))
-    shown = measures or _leading({name: measure for name, measure in declared.items() if name in everywhere})
+    shared = {name: measure for name, measure in declared.items() if name in everywhere}
+    shown = measures or (_leading(shared) if form == Format.table else list(shared))
     finding = sk.views.overview(model, grid, shown, given, **options)
-    table = by_measure(without(finding.readable(), ("method", "trials")))
     asked, methods = Options.of(**options), set(finding.table["method"])
     most_trials = int(finding.table["trials"].max()) if asked.precision else asked.trials
     method = wording.method_words(most_trials * ("simulate" in methods), asked.seed)
     if "simulate" in methods:
         method += "; fewer trials where the precision allows" * bool(asked.precision)
         method += "; exact where cheap" * ("exact" in methods)
-    left = [name for name in declared if name not in shown and not measures]
-    rulings = wording.rulings_in_force(model, grid)
-    blocks = [f"{wording.heading(model, grid)} ({method})", Strong(finding.verdict), *finding.notes]
-    tables = table.in_parts(len(grid), LETTERS_ACROSS) if form == Format.table else [table]
-    show_page(Page([*blocks, *tables, *wording.left_out(left), *[rulings] * bool(rulings.rows)]), form)
+    page = replace(finding, table=finding.table.drop(columns=["method", "trials"])).page()
+    blocks = [f"{wording.heading(model, grid)} ({method})", *page.blocks]
+    extras = [*page.extras, wording.rulings_in_force(model, grid)]
+    show_page(Page(blocks, extras, is_partial=not measures and len(shown) < len(shared)), form)
     write_chart(finding.draw, plot)
 
 

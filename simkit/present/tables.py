@@ -1,14 +1,13 @@
-"""Tables and text for terminals, HTML, Markdown, CSV and JSON. Users' text stays text in all of them."""
+"""Tables and text for HTML, Markdown, CSV and JSON. Users' text stays text in all of them."""
 
 import csv
 import io
 import json
 import math
 import re
-import textwrap
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import Any, Self
 
@@ -18,9 +17,7 @@ from simkit.text import printable, spelt
 # An underscore inside a word and a bracket that opens no link or tag are harmless, and escaping them hurts reading.
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])|<(?![=\s])|&(?=#?\w+;)|^#|#$")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?")
-_NARROWEST = 24
 _MOST_LINES = 5
-_GAP = "  "
 
 
 class Figure(str):
@@ -65,7 +62,7 @@ def _is_figure(cell: Any) -> bool:
     return isinstance(cell, Figure | Real) and not isinstance(cell, bool)
 
 
-def _width(text: str) -> int:
+def letters(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
@@ -73,10 +70,17 @@ def _width(text: str) -> int:
 
 @dataclass(frozen=True)
 class Table:
-    """Named columns and rows of cells: text, numbers and `Estimate`s, which are worded only when they are shown."""
+    """Named columns and rows of cells: text, numbers and `Estimate`s, which are worded only when they are shown.
+
+    The first `labels` columns say what each row is. `along` is the one that is a scale, such as months, if any is.
+    """
 
     columns: Sequence[str]
     rows: Sequence[Sequence[Any]]
+    _: KW_ONLY
+    caption: str = ""
+    labels: int = 1
+    along: int | None = None
 
     @classmethod
     def of(cls, frame: Any) -> Self:
@@ -94,47 +98,25 @@ class Table:
         return [all(_is_figure(cell) or spelt(cell) in ("", "none") for cell in column[1:]) for column in columns]
 
     def widths(self) -> list[int]:
-        """The letters that each column takes in a terminal, with the gap before it."""
-        return [len(_GAP) + max(map(_width, column)) for column in zip(*self.words(), strict=True)]
+        """The letters that each column takes."""
+        return [max(map(letters, column)) for column in zip(*self.words(), strict=True)]
 
     def least_width(self) -> int:
         """The letters that it takes with every cell folded as far as stays readable."""
         columns = zip(*self.words(), strict=True)
-        longest = [max(_width(word) for cell in column for word in cell.split(" ")) for column in columns]
+        longest = [max(letters(word) for cell in column for word in cell.split(" ")) for column in columns]
         return sum(1 + max(word, size // _MOST_LINES) for word, size in zip(longest, self.widths(), strict=True))
 
-    def in_parts(self, labels: int, width: int) -> list[Table]:
-        """Tables of about `width` letters at most, each led by this one's first `labels` columns."""
-        sizes = self.widths()
-        parts: list[list[int]] = []
-        for index in range(labels, len(sizes)):
-            if not parts or sum(sizes[i] for i in (*parts[-1], index)) > width:
-                parts.append(list(range(labels)))
-            parts[-1].append(index)
-        return [self.pick(part) for part in parts]
-
     def pick(self, places: Sequence[int]) -> Table:
-        return Table([self.columns[i] for i in places], [[row[i] for i in places] for row in self.rows])
-
-    def text(self, indent: str = "", width: int | None = None) -> str:
-        """Aligned for a terminal, with the last column folded to fit a `width`. Empty column names make no heading."""
-        words, figures, widths = self.words(), self.figure_columns(), [size - len(_GAP) for size in self.widths()]
-        before = " " * (len(indent) + sum(widths[:-1]) + len(_GAP) * len(widths[:-1]))
-        if width and not figures[-1] and width - len(before) >= _NARROWEST:
-            for row in words:
-                row[-1] = f"\n{before}".join(textwrap.wrap(row[-1], width - len(before), break_on_hyphens=False))
-
-        def line(row: Iterable[str]) -> str:
-            gaps = ((cell, " " * (width - _width(cell))) for cell, width in zip(row, widths, strict=True))
-            cells = (gap + cell if right else cell + gap for (cell, gap), right in zip(gaps, figures, strict=True))
-            return (indent + _GAP.join(cells)).rstrip()
-
-        return "\n".join(map(line, words if any(self.columns) else words[1:]))
+        return replace(
+            self, columns=[self.columns[i] for i in places], rows=[[r[i] for i in places] for r in self.rows]
+        )
 
     def markdown(self) -> str:
         head, *body = ([markdown(cell) for cell in row] for row in self.words())
         rule = ["--:" if right else "---" for right in self.figure_columns()]
-        return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
+        caption = f"{markdown(self.caption)}\n\n" if self.caption else ""
+        return caption + "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
 
     def csv(self) -> str:
         """With a final line break, and numbers to 12 significant digits."""

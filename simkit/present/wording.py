@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from simkit.model import Measure, Model, Parameter
 from simkit.present.tables import Figure, Table
-from simkit.stats.estimate import Estimate, number
+from simkit.stats.estimate import Estimate, number, percent
 from simkit.text import spelt
 
 _OPENERS = {"the", "a", "an", "no", "nobody", "every", "all", "some", "one", "both", "neither", "at", "it", "there"}
@@ -40,15 +40,20 @@ def meaning(text: str, measures: Mapping[str, Measure]) -> str:
     return opposite.otherwise.rstrip(".") if opposite and opposite.otherwise else text
 
 
-def gist(text: str, measures: Mapping[str, Measure]) -> str:
-    """Its `meaning`, without the explanation that may follow a colon."""
-    words = meaning(text, measures)
-    return words if words == text else words.partition(": ")[0]
+def vocabulary(model: Model, measures: Mapping[str, Measure] | None = None) -> dict[str, str]:
+    """The rulebook's words for the names of parameters and measures, where those words tell them apart."""
+    measures = measures or model.measures()
+    said = {text: meaning(text, measures) for name in measures for text in (name, f"not {name}")}
+    uses = Counter(said.values())
+    labels = {name: parameter.label for name, parameter in model.parameters().items()}
+    return {text: words if uses[words] == 1 else text for text, words in said.items()} | {
+        name: label for name, label in labels.items() if name not in said
+    }
 
 
 def warning_words(name: str, measures: Mapping[str, Measure], chance: Estimate) -> str:
     """A sentence on a measure that is a warning, if it is at least as likely as not."""
-    return f"{gist(name, measures)} {how_often(chance)}." if measures[name].warning and chance >= 0.5 else ""
+    return f"{meaning(name, measures)} {how_often(chance)}." if measures[name].warning and chance >= 0.5 else ""
 
 
 def when(conditions: Iterable[str], measures: Mapping[str, Measure], sentence: str) -> str:
@@ -60,7 +65,7 @@ def when(conditions: Iterable[str], measures: Mapping[str, Measure], sentence: s
 
 def subject(text: str, measures: Mapping[str, Measure], is_chance: bool) -> str:
     """What a figure is, such as "the chance that one faction is left" or "the mean of factions routed"."""
-    words = clause(gist(text, measures), {measure.unit for measure in measures.values()})
+    words = clause(meaning(text, measures), {measure.unit for measure in measures.values()})
     if words == text:
         return f"the {'chance' if is_chance else 'mean'} of {text!r}"
     return f"the chance that {words}" if is_chance else f"the mean of {words}"
@@ -77,6 +82,17 @@ def amount(value: Estimate, measure: Measure | None, unit: bool = True) -> str:
     return Figure(value.words(f" {measure.unit[:-1] if singular else measure.unit}"))
 
 
+def plus_minus(figure: Estimate) -> Figure:
+    """Such as "80.0% ±0.3", by the longer side of the interval. A number's lopsided interval stays in brackets."""
+    shorter, reach = sorted((figure.high - figure.value, figure.value - figure.low))
+    if not 0 < reach < math.inf or (figure.value in (0, 1) if figure.is_chance else reach > 1 + 2 * shorter):
+        return Figure(figure)
+    shown = (percent if figure.is_chance else number)(figure.value, figure.high - figure.low)
+    reach *= 100 if figure.is_chance else 1
+    decimals = max(len(shown.rstrip("%").partition(".")[2]), -math.floor(math.log10(reach)))
+    return Figure(f"{shown} ±{reach:,.{decimals}f}")
+
+
 def opposite(chance: Estimate) -> Estimate:
     return Estimate(1 - chance.value, 1 - chance.high, 1 - chance.low, True)
 
@@ -87,8 +103,13 @@ def change_words(change: Estimate, of_chance: bool, signed: bool = True) -> Figu
         return Figure(number(change))
     value, low, high = (end * (100 if of_chance else 1) for end in (change.value, change.low, change.high))
     width = high - low or 1.0
-    shown = f"{'+' if signed and value > 0 else ''}{number(value, width)}{' points' if of_chance else ''}"
-    return Figure(shown if low == high else f"{shown} ({number(low, width)} to {number(high, width)})")
+
+    def written(end: float) -> str:
+        """Points have a chance's one decimal, unless that would hide them or their interval."""
+        return f"{round(end, 9):.1f}" if of_chance and abs(end) >= 0.1 and width >= 0.2 else number(end, width)
+
+    shown = f"{'+' if signed and value > 0 else ''}{written(value)}{' points' if of_chance else ''}"
+    return Figure(shown if low == high else f"{shown} ({written(low)} to {written(high)})")
 
 
 def how_often(chance: Estimate) -> str:
@@ -113,16 +134,21 @@ def typed(settings: Mapping[str, Any]) -> str:
     return " ".join(f"{name}={spelt(value)}" for name, value in settings.items())
 
 
-def heading(model: Model, swept: Iterable[str] = ()) -> str:
-    """The model's name and the values that were set."""
-    fixed = {name: value for name, value in model.given().items() if name not in swept}
-    return f"{type(model).__name__} {typed(fixed)}".strip()
+def chosen(model: Model, swept: Collection[str] = ()) -> dict[str, Any]:
+    """The values that were set, and the files in use, such as a War's map, since every figure depends on them."""
+    files = {name: model.setting(name) for name, parameter in model.parameters().items() if parameter.is_file}
+    values = {name: file for name, file in files.items() if file} | dict(model.given())
+    return {name: value for name, value in values.items() if name not in swept}
+
+
+def heading(model: Model, swept: Collection[str] = ()) -> str:
+    return f"{type(model).__name__} {typed(chosen(model, swept))}".strip()
 
 
 def method_words(trials: int, seed: int) -> str:
     if not trials:
         return "exact"
-    return f"sampled from {trials:,} trial{'s' * (trials != 1)} with seed {seed}; brackets hold 95% intervals"
+    return f"sampled from {trials:,} trial{'s' * (trials != 1)} with seed {seed}; intervals are 95%"
 
 
 def unfinished_words(model: Model, share: Estimate) -> str:
@@ -130,13 +156,6 @@ def unfinished_words(model: Model, share: Estimate) -> str:
         f"Unfinished: {share} of games were still going after {model.turn_cap():,} {model.turn_name}s. "
         "They count as they stood then."
     )
-
-
-def left_out(measures: Sequence[str]) -> list[str]:
-    """A sentence on the measures that are not shown, if there are any."""
-    families = Counter(name.partition(".")[0] for name in measures)
-    names = dict.fromkeys(n if families[n.partition(".")[0]] == 1 else n.partition(".")[0] + ".*" for n in measures)
-    return [f"Not shown: {', '.join(names)}. Ask for one by name, such as {measures[0]!r}."] if measures else []
 
 
 def setting_words(parameter: Parameter, value: Any) -> str:
@@ -153,11 +172,8 @@ def reading_words(ruling: Parameter, value: Any) -> str:
     return f"{typed({ruling.name: value})}{ours}. {setting_words(ruling, value).rstrip('.')}."
 
 
-def rulings_in_force(model: Model, swept: Iterable[str] = ()) -> Table:
-    """Each gap in the text, and how it is read."""
-    rows = []
-    for name, parameter in model.parameters().items():
-        if parameter.is_ruling and name not in swept:
-            value = model.setting(name)
-            rows.append((typed({name: value}), setting_words(parameter, value)))
-    return Table(["rulings in force", "what they mean"], rows)
+def rulings_in_force(model: Model, swept: Collection[str] = ()) -> Table | str:
+    """Each gap in the text, and how it is read. Empty for a game with none."""
+    rulings = {name: p for name, p in model.parameters().items() if p.is_ruling and name not in swept}
+    rows = [(typed({name: model.setting(name)}), setting_words(p, model.setting(name))) for name, p in rulings.items()]
+    return Table(["rulings in force", "what they mean"], rows) if rows else ""

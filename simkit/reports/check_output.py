@@ -99,7 +99,7 @@ def junit_xml(results: Sequence[Checked]) -> bytes:
     for result in results:
         tag = "error" if result.error else "failure" if any(p.fails for p in result.problems) else None
         message = result.error or ", ".join(dict.fromkeys(f"{p.file} {p.kind}" for p in result.problems))
-        details = problem_table(result, _MOST_ROWS_IN_XML).text() if result.problems else ""
+        details = Page([problem_table(result, _MOST_ROWS_IN_XML)]).text() if result.problems else ""
         case(result, "the report is reproduced", result.seconds, tag, message, details)
         for judged in result.judgements:
             case(result, judged.expected, 0, _XML_TAGS.get(judged.status), f"{judged.status}: {judged.found_words}")

@@ -29,6 +29,7 @@ def _spread(verdict: str, shown: ResultDisplay, result: Result, name: str, ways:
         lambda ax: draw_spread(result, name, table, ax),
         shown.notes(),
         percent=True,
+        words=shown.words,
     )
 
 
@@ -58,7 +59,8 @@ def summary(
             rows += [{"measure": name, "games": words, "statistic": s} | cells(f) for s, f in figures.items()]
             chances += [figure.is_chance for figure in figures.values()]
     table = pd.DataFrame(rows).assign(method=result.method, trials=result.trials)
-    return Finding(with_setting(result.model, answer.verdict), table, answer.draw, answer.notes(), chances)
+    verdict = with_setting(result.model, answer.verdict)
+    return Finding(verdict, table, answer.draw, answer.notes(), chances, words=answer.words)
 
 
 def distribution(

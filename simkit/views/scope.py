@@ -7,12 +7,12 @@ from itertools import takewhile
 from simkit.batch.result import Result
 from simkit.errors import TooLarge
 from simkit.model import Model
-from simkit.present.wording import clause, listed, typed, warning_words
+from simkit.present.wording import chosen, clause, listed, typed, warning_words
 
 
 def with_setting(model: Model, verdict: str, swept: Collection[str] = ()) -> str:
     """The verdict, led by those of the model's leading parameters that were set, such as "With lv=20, ..."."""
-    setting = {name: value for name, value in model.given().items() if name in model.positional and name not in swept}
+    setting = {name: value for name, value in chosen(model, swept).items() if name in model.positional}
     units = {measure.unit for measure in model.measures().values()}
     return f"With {typed(setting)}, {clause(verdict, units)}." if setting else verdict
 

@@ -1,5 +1,6 @@
 """What a reader of a sweep must know besides its verdict."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,11 +8,11 @@ import numpy as np
 
 from simkit.engine.counts import POINT
 from simkit.model import UNFINISHED, Array, Measure, Model
-from simkit.present.wording import reading_words, unfinished_words
+from simkit.present.wording import meaning, reading_words, unfinished_words
 from simkit.stats.estimate import Estimate
 
 type Columns = Mapping[str, Array]
-_MOST_REMARKS = 2
+_MOST_REMARKS = 8
 
 
 def unfinished(found: Columns, models: Sequence[Model], places: Sequence[str]) -> list[str]:
@@ -39,11 +40,15 @@ def missing(found: Columns, conditions: Mapping[str, str], places: Sequence[str]
 
 
 def remarks(models: Sequence[Model], places: Sequence[str]) -> list[str]:
-    """The models' remarks that hold at every point, then those of the first point that has others."""
+    """The remarks that hold at every point, then the others. Of those that differ only in their numbers, the first."""
     said = [model.remarks() for model in models]
     shared = [remark for remark in said[0] if all(remark in others for others in said)]
-    own = [(place, remark) for place, its in zip(places, said, strict=True) for remark in its if remark not in shared]
-    return [*shared, *(f"At {place}: {remark}" for place, remark in own[:_MOST_REMARKS] if place == own[0][0])]
+    own: dict[str, str] = {}
+    for place, its in zip(places, said, strict=True):
+        for remark in (remark for remark in its if remark not in shared):
+            own.setdefault(re.sub(r"\b\d+\b", "", remark), f"At {place}: {remark}")
+    more = [f"{len(own) - _MOST_REMARKS:,} more remarks hold at other points."] * (len(own) > _MOST_REMARKS)
+    return [*shared, *list(own.values())[:_MOST_REMARKS], *more]
 
 
 def keys(model: Model, axes: Mapping[str, Sequence[Any]], charted: Mapping[str, Measure]) -> list[str]:
@@ -51,5 +56,5 @@ def keys(model: Model, axes: Mapping[str, Sequence[Any]], charted: Mapping[str, 
     known = model.parameters()
     rulings = [name for name in axes if name in known and known[name].is_ruling]
     notes = [reading_words(known[n], value) for n in rulings for value in axes[n] if value in known[n].readings]
-    scales = {name: measure.names for name, measure in charted.items() if measure.names}
-    return notes + [f"{name} counts from 0 for {s[0]} to {len(s) - 1} for {s[-1]}." for name, s in scales.items()]
+    scales = {meaning(name, charted): measure.names for name, measure in charted.items() if measure.names}
+    return notes + [f"{words} counts from 0 for {s[0]} to {len(s) - 1} for {s[-1]}." for words, s in scales.items()]

@@ -19,7 +19,7 @@ from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError, unknown
 from simkit.model import UNFINISHED, Array, Measure, Model
 from simkit.present.finding import Finding
-from simkit.present.wording import ordinal, typed
+from simkit.present.wording import ordinal, typed, vocabulary
 from simkit.stats.question import Question
 from simkit.text import spelt
 from simkit.views import sweep_notes
@@ -160,7 +160,11 @@ def _finding(
     asked = names_of(measure) or ([] if shape == "auto" else list(models[0].measures())[:1])
     rank = 50 if percentile is None else percentile
     parts = [] if given else durations_by_outcome(models[0], asked or models[0].measures())
-    found = summarise(models, checked, asked, given, [rank], True, {p.name: (p.duration, p.outcome) for p in parts})
+    # Bad news is told even where the table is about something else.
+    feared = [name for name, m in models[0].measures().items() if m.warning and name in models[-1].measures()]
+    unasked = [name for name in feared if asked and name not in asked]
+    besides: dict[str, Any] = {p.name: (p.duration, p.outcome) for p in parts} | {n: (n, None) for n in unasked}
+    found = summarise(models, checked, asked, given, [rank], True, besides)
     lead = asked if shape != "auto" else found["measure"][:1]
     found = _split(found, parts)
     whole = ~np.isin(found["measure"], [part.name for part in parts])
@@ -200,7 +204,15 @@ def _finding(
         *sweep_notes.remarks(models, places),
         *sweep_notes.keys(model, axes, {name: measures[name] for name in charted if name in measures}),
     ]
-    likely = dict.fromkeys(table["measure"][table["mean"] >= 0.5])
-    warnings = [name for name in likely if name in measures and measures[name].warning and name not in charted]
+    likely = set(table["measure"][table["mean"] >= 0.5])
+    warnings = [name for name in feared if name in likely and name not in charted]
     verdict = with_setting(model, " ".join(map(figures.verdict, [charted[0], *warnings])), axes)
-    return Finding(verdict, table, lambda ax: figures.draw(ax, charted, shape), notes, is_chance.tolist())
+    kept = ~table["measure"].isin(unasked).to_numpy()
+    return Finding(
+        verdict,
+        table[kept].reset_index(drop=True),
+        lambda ax: figures.draw(ax, charted, shape),
+        notes,
+        is_chance[kept].tolist(),
+        words=vocabulary(models[0], measures),
+    )

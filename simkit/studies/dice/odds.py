@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ lazy from matplotlib.axes import Axes
 from simkit.dice import Die, in_words, notation
 from simkit.dice.die import Array
 from simkit.errors import InputError, unknown
-from simkit.present.page import Block, Page, Picture
+from simkit.present.page import Block, Page, Picture, Shown
 from simkit.present.tables import Figure, Table
 from simkit.stats.estimate import FINEST_CHANCE
 lazy from simkit import charts
@@ -23,7 +22,7 @@ MOST_EXPRESSIONS = 12
 _MOST_ROWS = 40
 _RAREST_SHOWN = 5e-4
 _LONGEST_NAME = 16
-_ACROSS, _BAR = 78, 30
+_BAR = 30
 
 
 def _at_least(die: Die, results: Array) -> Array:
@@ -50,7 +49,7 @@ def dice_odds(*texts: str, chance: str = "at least") -> Odds:
 
 
 @dataclass(frozen=True, repr=False)
-class Odds:
+class Odds(Shown):
     """Prints as a summary and a table of chances. `table` holds every result, and `plot` and `save` give the chart."""
 
     dice: list[Die]
@@ -128,12 +127,6 @@ class Odds:
         pairs = zip(self._labels(), self.dice, strict=True)
         return [label if label == die.name else f"{label}: {die.name}" for label, die in pairs]
 
-    def __repr__(self) -> str:
-        return self.page().text()
-
-    def _repr_html_(self) -> str:
-        return self.page().html()
-
 
 def _quantile(die: Die, share: float) -> int:
     return int(die.values[die.chances.cumsum().searchsorted(share - 1e-12)])
@@ -183,15 +176,6 @@ def _results(dice: list[Die]) -> Array:
     return results[(low <= results) & (results <= high)]
 
 
-def _rows(results: Array) -> tuple[Array, int]:
-    """The results that get a row, and the round step between them, which is 0 if all get one."""
-    if len(results) <= _MOST_ROWS:
-        return results, 0
-    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
-    step = next(step for step in steps if np.ptp(results) < step * _MOST_ROWS)
-    return np.union1d(results[:1], np.arange(-(-results[0] // step) * step, results[-1] + 1, step)), step
-
-
 def _column(die: Die, chance: str, rows: Array) -> list[Figure]:
     below, above = _open_ends(die)
     # Next to an open end, "at least" and "at most" are not quite certain either.
@@ -201,14 +185,13 @@ def _column(die: Die, chance: str, rows: Array) -> list[Figure]:
 
 def _chance_tables(named: dict[str, Die], chance: str) -> list[Block]:
     dice = list(named.values())
-    rows, step = _rows(_results(dice))
+    rows = _results(dice)
     if len(dice) == 1:
         heights = dice[0].chance(rows) / dice[0].chances.max()
         columns = [*(_column(dice[0], name, rows) for name in CHANCES), ["█" * round(_BAR * h) for h in heights]]
-        tables = [Table(["result", *CHANCES, ""], list(zip(rows.tolist(), *columns, strict=True)))]
     else:
         columns = [_column(die, chance, rows) for die in dice]
-        tables = Table([chance, *named], list(zip(rows.tolist(), *columns, strict=True))).in_parts(1, _ACROSS)
+    heads = ["result", *CHANCES, ""] if len(dice) == 1 else [chance, *named]
     is_whole = all(np.isin(die.values, rows).all() for die in dice)
-    left_out = f"The rows go in steps of {step:,}" if step else "The rarest results have no row"
-    return [*tables, "" if is_whole else f"{left_out}; --format csv, or .table in Python, lists every result."]
+    rest = "The rarest results have no row; --format csv, or .table in Python, lists every result."
+    return [Table(heads, list(zip(rows.tolist(), *columns, strict=True)), along=0), "" if is_whole else rest]

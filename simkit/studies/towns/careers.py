@@ -97,7 +97,7 @@ def towns_ruled(model: Realm, urban_shares: Sequence[float] | None = None, **opt
 
 
 def _on_offer(share: float) -> str:
-    return "hex towns only" if share == 0 else "urban towns only" if share == 1 else f"{100 * share:g}% urban towns"
+    return "hex towns only" if share == 0 else "urban towns only" if share == 1 else f"{100 * share:.3g}% urban towns"
 
 
 def career_stalls(model: Realm, **options: Unpack[RunOptions]) -> Finding:
