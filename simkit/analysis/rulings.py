@@ -19,6 +19,7 @@ from simkit.stats.differences import (
     beyond_noise,
 )
 from simkit.text import spelt
+from simkit.views.scope import with_setting
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -79,11 +80,11 @@ def rulings(
         widen(ax)
 
     return Rulings(
-        _verdict(model, about, ranked, clear),
+        with_setting(model, _verdict(model, about, ranked, clear)),
         table,
         draw,
         notes + how,
-        shown=Table(["place", "reading", about.name, "change", "meaning"], rows),
+        shown=Table(["place", "reading", about.title, "change", "meaning"], rows),
         matter=list(dict.fromkeys(reading.ruling for reading in clear)),
     )
 

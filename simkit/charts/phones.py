@@ -37,7 +37,7 @@ def _overlap(texts: list[Any]) -> bool:
 def _turn_crowded(ax: Any) -> None:
     if _overlap(marks := [text for text in ax.texts if text.get_gid() == MARK]):
         for mark in marks:
-            mark.set_rotation(90)
+            mark.set(rotation=90, bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1})
     if _overlap(labels := ax.get_xticklabels()):
         limits, names = ax.get_xlim(), [label.get_text().replace("\n", " ") for label in labels]
         ax.set_xticks(ax.get_xticks(), names, rotation=90, fontsize=8)

@@ -7,6 +7,8 @@ import os
 import sys
 from collections.abc import Sequence
 
+_STOPPED = 130
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit code."""
@@ -22,9 +24,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         code = run_command(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
     except KeyboardInterrupt:
-        print("simkit: Stopped.", file=sys.stderr)
-        return 130
+        code = _STOPPED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
         return 141
+    if code == _STOPPED:  # Typer gives this code too
+        print("simkit: Stopped.", file=sys.stderr)
     return code

@@ -25,8 +25,11 @@ def in_words(table: Table, words: Mapping[str, str]) -> Table:
     return Table(columns if len(set(columns)) == len(columns) else table.columns, rows)
 
 
-def grids(table: Table, heading: str, width: int) -> tuple[list[Table], str]:
-    """A grid for each measure of a two-way table, or else one condensed table; and how the figures were found."""
+def condensed(table: Table, heading: str, width: int) -> tuple[list[Table], str]:
+    """A grid for each measure of a two-way table, or else one table with its figures side by side.
+
+    `heading` says what the figures are. The words returned say how they were found.
+    """
     table, method = _without_method(table)
     varied = [name for name in table.columns[:-1] if name not in _NAMING and len(_cells(table, name)) > 1]
     parts = [table]
@@ -37,16 +40,6 @@ def grids(table: Table, heading: str, width: int) -> tuple[list[Table], str]:
         parts = [Table(table.columns, rows) for rows in by_name.values()]
     laid_out = (_side_by_side(part, heading, width) for part in parts)
     return [replace(part, caption=key) for part, key in laid_out], method
-
-
-def condensed(table: Table, heading: str, width: int) -> tuple[Table, str]:
-    """The table with its figures side by side if they fit in `width` letters, and words for what that leaves out.
-
-    `heading` says what the figures are.
-    """
-    table, method = _without_method(table)
-    table, key = _side_by_side(table, heading, width)
-    return table, f"{key} {method}".strip()
 
 
 def _side_by_side(table: Table, heading: str, width: int) -> tuple[Table, str]:

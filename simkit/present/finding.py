@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simkit import charts
-from simkit.present.condensing import condensed, grids, in_words
+from simkit.present.condensing import condensed, in_words
 from simkit.present.page import SCREEN_WIDTH, Page, Picture, Shown, Strong
 from simkit.present.tables import Table
 from simkit.present.tidy import readable
@@ -53,13 +53,13 @@ class Finding(Shown):
         """The table for people: each figure rounded, and written with its interval."""
         return readable(Table.of(self.table), self.percent)
 
-    def condensed(self, width: int = SCREEN_WIDTH) -> tuple[Table, str]:
-        """The readable table with its figures side by side where they fit, and words for what that leaves out."""
+    def condensed(self, width: int = SCREEN_WIDTH) -> tuple[list[Table], str]:
+        """The readable table, as grids where they fit, and words for how its figures were found."""
         return condensed(in_words(self.readable(), self.words), self.heading, width)
 
     def page(self) -> Page:
         """The verdict, the chart (where pictures can be shown), the table and the notes."""
-        (table, *others), method = grids(in_words(self.readable(), self.words), self.heading, SCREEN_WIDTH)
+        (table, *others), method = self.condensed()
         passages = [note for note in self.notes if note.count("\n") > _LONG_PASSAGE]
         notes = [note for note in self.notes if note not in passages]
         lead = Strong(self.verdict), Picture(self.draw, self.verdict)

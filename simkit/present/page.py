@@ -5,7 +5,7 @@ import html
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 from urllib.parse import quote
@@ -13,7 +13,7 @@ from urllib.parse import quote
 lazy import jinja2
 
 from simkit.present.tables import Table, markdown
-from simkit.present.terminal import fold, shortened, table_text
+from simkit.present.terminal import fold, in_parts, shortened, table_text
 from simkit.text import printable
 lazy from simkit.charts import image
 lazy from simkit.charts.svg import small_svg
@@ -115,13 +115,17 @@ class Page:
         everything = [*self, *[more] * self.is_partial]
         if cut(everything, SCREEN_LINES) == everything and fits(*everything):
             return Page(everything)
-        main = list(self.blocks)
+        main, extras = list[Block](), list[Block]()
+        for block in filter(None, self.blocks):
+            first, *overflow = in_parts(block, width) if isinstance(block, Table) else [block]
+            main.append(first)
+            extras += overflow
         while len(main) > 1 and not fits(*cut(main, _FEWEST_ROWS), more):
             # Long passages go before single sentences, which hold the caveats.
             passages = [at for at, block in enumerate(main) if isinstance(block, str) and "\n" in block]
             del main[max(passages, default=-1)]
         shown = fitted([], main) or main
-        for extra in filter(None, self.extras):
+        for extra in filter(None, [*extras, *self.extras]):
             added = fitted(shown, [extra])
             if added != [extra]:
                 return Page([*shown, *(added if getattr(extra, "along", None) is None else ()), more])
@@ -177,7 +181,9 @@ class Shown:
 
 
 def folded(table: Table, most_rows_open: int) -> Table | Folded:
-    return Folded(f"The figures ({len(table.rows):,} rows)", table) if len(table.rows) > most_rows_open else table
+    if len(table.rows) <= most_rows_open:
+        return table
+    return Folded(table.caption or f"The figures ({len(table.rows):,} rows)", replace(table, caption=""))
 
 
 @cache

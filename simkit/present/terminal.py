@@ -41,36 +41,42 @@ def across(widths: list[int]) -> int:
     return sum(widths) + len(GAP) * len(widths)
 
 
-def table_text(table: Table, width: int | None = None) -> str:
-    """What cannot be folded to the width goes on in a further table. Empty column names make no heading."""
-    caption = fold(printable(table.caption), width or len(table.caption) * 8) if table.caption else []
-    if width is None or across(table.widths()) <= width:
-        return "\n".join([*caption, *_lines(table, table.widths())])
-    if (
-        across(replace(table, columns=[""] * len(table.columns)).widths()) > width
-        or across(least_widths(table)) > width
-    ):
+def in_parts(table: Table, width: int) -> list[Table]:
+    """Tables that can be folded to the width, each led by the labels. Intervals are made compact where that helps."""
+    if max(across(_cell_widths(table)), across(least_widths(table))) > width:
         table = compact(table)
     least, parts = least_widths(table), list[list[int]]()
     for index in range(min(table.labels, len(least) - 1), len(least)):
         if not parts or across([least[i] for i in (*parts[-1], index)]) > width:
             parts.append(list(range(min(table.labels, index))))
         parts[-1].append(index)
-    return "\n".join([*caption, "\n\n".join(_folded(table.pick(part), width) for part in parts)])
+    return [table.pick(part) for part in parts]
+
+
+def table_text(table: Table, width: int | None = None) -> str:
+    """Empty column names make no heading."""
+    caption = printable(table.caption)
+    if width is None:
+        return "\n".join(filter(None, [caption, *_lines(table, table.widths())]))
+    parts = "\n\n".join(_folded(part, width) for part in in_parts(table, width))
+    return "\n".join(filter(None, [*fold(caption, width), parts]))
+
+
+def _cell_widths(table: Table) -> list[int]:
+    return replace(table, columns=[""] * len(table.columns)).widths()
 
 
 def _folded(table: Table, width: int) -> str:
     """The widest columns give way first, and headings before cells."""
     least, whole = least_widths(table), table.widths()
-    cells = replace(table, columns=[""] * len(least)).widths()
-    if across(unfolded := list(map(max, least, cells, strict=True))) <= width:
+    if across(unfolded := list(map(max, least, _cell_widths(table), strict=True))) <= width:
         least = unfolded
 
     def capped(cap: int) -> list[int]:
         caps = [cap // 3] * (len(least) - 1) + [cap // 3 if table.figure_columns()[-1] else cap]  # it explains the rest
         return [max(low, min(high, most)) for low, high, most in zip(least, whole, caps, strict=True)]
 
-    too_wide = bisect_left(range(3 * width), True, key=lambda cap: across(capped(cap)) > width)
+    too_wide = bisect_left(range(3 * width + 1), True, key=lambda cap: across(capped(cap)) > width)
     return "\n".join(_lines(table, capped(too_wide - 1)))
 
 
@@ -90,7 +96,7 @@ def shortened(table: Table, most: int) -> Table:
     if len(table.rows) <= most:
         return table
     rows = table.rows[:most] if table.along is None else _at_round_steps(table, table.along, most)
-    return replace(table, rows=rows, caption=f"{table.caption} {len(rows)} of {len(table.rows):,} rows:".strip())
+    return replace(table, rows=rows, caption=f"{table.caption} {len(rows)} of {len(table.rows):,} rows.".strip())
 
 
 def _at_round_steps(table: Table, along: int, most: int) -> list[Any]:

@@ -9,6 +9,7 @@ from simkit.model import Model
 from simkit.present.finding import Finding
 from simkit.present.page import Block, Entry, Folded, Heading, Link, Links, Page, Picture, Strong, folded
 from simkit.present.tables import Table
+from simkit.present.terminal import in_parts, shortened
 from simkit.present.wording import setting_words
 from simkit.reports.computing import EXPECTATIONS_CSV, Computed
 from simkit.reports.expectations import Judgement
@@ -37,7 +38,7 @@ def report_page(computed: Computed, recipe: Mapping[str, Any]) -> Page:
         rows.sort(key=lambda row: row[0] == "pass")
         parts.append(Heading("Expectations"))
         parts.append(tally(judgements) if len(rows) > _MOST_ROWS_OPEN else "")
-        parts += _figures(Table(["result", "expectation", "found"], rows), EXPECTATIONS_CSV)
+        parts += _figures([Table(["result", "expectation", "found"], rows)], EXPECTATIONS_CSV)
     return Page([*parts, *_recipe(computed, recipe)])
 
 
@@ -52,10 +53,10 @@ def _section(section: Section, finding: Finding, outer: Setup, leads: bool) -> I
     yield "" if leads else Strong(finding.verdict)
     yield f"{section.about} {_departures(section.setup, outer)}".strip()
     yield Picture(finding.draw, f"Chart: {section.title}", file=f"{section.name}.svg")
-    table, key = finding.condensed(_LETTERS_ACROSS)
+    tables, method = finding.condensed(_LETTERS_ACROSS)
     yield from finding.notes
-    yield key
-    yield from _figures(table, f"{section.name}.csv")
+    yield method
+    yield from _figures([part for table in tables for part in in_parts(table, _LETTERS_ACROSS)], f"{section.name}.csv")
 
 
 def _departures(own: Setup, outer: Setup) -> str:
@@ -68,13 +69,8 @@ def _departures(own: Setup, outer: Setup) -> str:
     return f"Run on {type(own.model).__name__}{' with ' + values if values else ''}."
 
 
-def _figures(table: Table, file: str) -> Iterator[Block]:
-    rows = len(table.rows)
-    if rows > _MOST_ROWS:
-        first = Table(table.columns, table.rows[:_MOST_ROWS])
-        yield Folded(f"The first {_MOST_ROWS} of the {rows:,} rows in {file}", first)
-    elif rows:
-        yield folded(table, _MOST_ROWS_OPEN)
+def _figures(tables: Sequence[Table], file: str) -> Iterator[Block]:
+    yield from (folded(shortened(table, _MOST_ROWS), _MOST_ROWS_OPEN) for table in tables if table.rows)
     yield Links([Link(file, file)])
 
 
@@ -84,7 +80,7 @@ def _recipe(computed: Computed, recipe: Mapping[str, Any]) -> Iterator[Block]:
     trials = f", {recipe['trials']:,} trials where simulated" if recipe["trials"] else ""
     setups = [s.setup for s in computed.experiment.sections] + [e.setup for e in computed.experiment.expectations]
     exact = all(each.options.get("method") == "exact" for each in setups)
-    intervals = "" if exact else " A simulated figure has its 95% interval in brackets."
+    intervals = "" if exact else " A simulated figure has its 95% interval in brackets, or after ±."
     yield Heading("Recipe")
     yield (
         f"{type(setup.model).__name__}{' with ' + fixed if fixed else ''}. Method {recipe['method']}{trials}, "

@@ -9,12 +9,21 @@ from simkit.errors import TooLarge
 from simkit.model import Model
 from simkit.present.wording import chosen, clause, listed, typed, warning_words
 
+_MOST_CHANGES, _LONGEST_SETTING = 3, 50
+
 
 def with_setting(model: Model, verdict: str, swept: Collection[str] = ()) -> str:
     """The verdict, led by those of the model's leading parameters that were set, such as "With lv=20, ..."."""
     setting = {name: value for name, value in chosen(model, swept).items() if name in model.positional}
     units = {measure.unit for measure in model.measures().values()}
     return f"With {typed(setting)}, {clause(verdict, units)}." if setting else verdict
+
+
+def changes(model: Model, *said: str) -> str:
+    """Such as " (fled=neutral and loss=capped)": the values set, but for those that the verdict has `said`."""
+    settings = {name: typed({name: value}) for name, value in model.given().items() if name not in said}
+    words = [text if len(text) <= _LONGEST_SETTING else f"its own {name}" for name, text in settings.items()]
+    return f" ({listed(words, _MOST_CHANGES)})" if words else ""
 
 
 def with_warnings(result: Result, verdict: str) -> str:

@@ -1,6 +1,5 @@
 """What a reader of a sweep must know besides its verdict."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,7 +11,7 @@ from simkit.present.wording import meaning, reading_words, unfinished_words
 from simkit.stats.estimate import Estimate
 
 type Columns = Mapping[str, Array]
-_MOST_REMARKS = 8
+_MOST_REMARKS, _OPENING_WORDS = 8, 5
 
 
 def unfinished(found: Columns, models: Sequence[Model], places: Sequence[str]) -> list[str]:
@@ -40,13 +39,13 @@ def missing(found: Columns, conditions: Mapping[str, str], places: Sequence[str]
 
 
 def remarks(models: Sequence[Model], places: Sequence[str]) -> list[str]:
-    """The remarks that hold at every point, then the others. Of those that differ only in their numbers, the first."""
+    """The remarks that hold at every point, then the others. Of those that open alike, only the first."""
     said = [model.remarks() for model in models]
     shared = [remark for remark in said[0] if all(remark in others for others in said)]
     own: dict[str, str] = {}
     for place, its in zip(places, said, strict=True):
         for remark in (remark for remark in its if remark not in shared):
-            own.setdefault(re.sub(r"\b\d+\b", "", remark), f"At {place}: {remark}")
+            own.setdefault(" ".join(remark.split()[:_OPENING_WORDS]), f"At {place}: {remark}")
     more = [f"{len(own) - _MOST_REMARKS:,} more remarks hold at other points."] * (len(own) > _MOST_REMARKS)
     return [*shared, *list(own.values())[:_MOST_REMARKS], *more]
 

@@ -97,14 +97,15 @@ def test_every_model_reads_well(name):
     assert result.plot(ax=Figure().add_subplot()).patches
 
 
-def test_an_exact_answer_names_the_measures_that_it_leaves_unsolved():
+def test_an_exact_answer_leaves_costly_measures_until_all_is_asked_for():
     class Slow(Race):
         def solve_effort(self):
             return "slow"
 
     result = sk.solve(Slow())
-    assert "Not shown: sixes" in str(result) and not result.is_counted("sixes")
-    assert "Not shown" not in str(sk.solve(Race()))
+    assert "There is more" in str(result) and not result.is_counted("sixes")
+    assert Slow().measures()["sixes"].help in str(result.page())
+    assert "There is more" not in str(sk.solve(Race()))
 
 
 def test_bins_by_outcome_hold_the_joint_chances():

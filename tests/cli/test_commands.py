@@ -73,13 +73,8 @@ def test_a_sweep_gives_durations_for_each_outcome(simkit):
     out = simkit("run takeover lv=10,20 attacker_pool=8 --format markdown")
     result = sk.solve(sk.Takeover(lv=20, attacker_pool=8))
     days = [result.given(outcome).mean("days") for outcome in ("taken", "not taken")]
-    assert "| lv | taken (chance) | days if taken (mean) | days if not taken (mean) |" in out
+    assert "takes the territory (chance) | Days when the attacker takes the territory (mean) |" in out
     assert f"| 20 | {result.mean('taken')} | {days[0]} | {days[1]} |" in out
-
-
-def test_a_wide_sweep_is_cut_into_tables_and_keeps_every_factions_wins(simkit):
-    rows = [line for line in simkit("run war rounds=2,4 --trials 300").splitlines() if "(chance)" in line]
-    assert len(rows) > 1 and max(map(len, rows)) <= 120 and "".join(rows).count("wins.") == 3
 
 
 def test_lists_dotted_names_and_conditions(simkit):
@@ -121,7 +116,7 @@ def test_explain_leads_with_the_main_parameters(simkit):
 
 @pytest.mark.parametrize("name", registry.models())
 def test_explain_names_every_parameter_reading_and_measure(simkit, name):
-    model, out = getattr(sk, name)(), simkit(f"explain {name}")
+    model, out = getattr(sk, name)(), simkit(f"explain {name} --format markdown").replace("\\", "")
     readings = [words for parameter in model.parameters().values() for words in parameter.readings.values()]
     assert all(word in out for word in (*model.parameters(), *model.measures(), *readings))
 
@@ -221,7 +216,8 @@ def test_ctrl_c_is_quiet():
     with started(*words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         process.stderr.read(1)  # the progress bar has appeared
         process.send_signal(signal.SIGINT)
-        assert b"Traceback" not in process.communicate(timeout=60)[1]
+        said = process.communicate(timeout=60)[1]
+    assert b"Traceback" not in said and said.endswith(b"simkit: Stopped.\n")
     assert process.returncode == 130
 
 

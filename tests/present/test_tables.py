@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from simkit.present.page import Heading, Page, Strong
 from simkit.present.tables import Figure, Table
+from simkit.present.terminal import table_text
 from simkit.stats.estimate import Estimate
 from simkit.text import printable, spelt
 
@@ -58,15 +59,17 @@ def test_json_is_strict():
 def test_control_characters_cannot_steer_a_terminal():
     assert printable("a\x1b[2J\nb") == "a\\x1b[2J\\nb"
     assert printable("a\r\nb", lines=True) == "a\\r\nb"
-    assert "\x1b" not in Table(["a"], [["\x1b[31m"]]).text()
+    assert "\x1b" not in table_text(Table(["a"], [["\x1b[31m"]]))
 
 
 def test_text_aligns_figures_right_and_wide_letters_by_their_width():
-    assert Table(["name", "n"], [["名名名", 5], ["a", 100]]).text() == "name      n\n名名名    5\na       100"
+    assert (
+        table_text(Table(["name", "n"], [["名名名", 5], ["a", 100]])) == "  name      n\n  名名名    5\n  a       100"
+    )
 
 
 def test_the_last_column_folds_to_a_terminal():
-    lines = Table(["a", "meaning"], [["x", "word " * 30]]).text(width=40).splitlines()
+    lines = table_text(Table(["a", "meaning"], [["x", "word " * 30]]), 40).splitlines()
     assert max(map(len, lines)) <= 40
     assert " ".join(lines).split().count("word") == 30
 

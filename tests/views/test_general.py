@@ -140,13 +140,14 @@ def test_swept_readings_are_explained_and_called_ours():
 
 
 def test_a_long_table_is_shown_as_a_grid():
-    table, key = views.lines(Coin(), {"idle": range(1, 11), "heads": [0.2, 0.7]}).condensed()
-    assert table.columns == ["idle", "heads=0.2", "heads=0.7"] and list(map(str, table.rows[9])) == [
+    (table,), method = views.lines(Coin(), {"idle": range(1, 11), "heads": [0.2, 0.7]}).condensed()
+    assert table.columns == ["idle", "0.2", "0.7"] and list(map(str, table.rows[9])) == [
         "10",
         "20.0%",
         "70.0%",
     ]
-    assert key == "In each cell: won (chance). These figures are exact."
+    assert table.caption == "In each cell: The call wins (chance). Across: heads."
+    assert method == "These figures are exact."
 
 
 def test_the_start_of_a_sampled_curve_is_not_in_doubt():
@@ -220,7 +221,7 @@ def test_a_fan_is_the_results_curve_until_it_settles():
 
 def test_a_finding_shows_its_verdict_chart_and_table():
     finding = views.lines(Coin(), {"idle": range(1, 51)})
-    assert str(finding).startswith(finding.verdict) and "first 40 of 50 rows" in str(finding)
+    assert str(finding).startswith(finding.verdict) and "26 of 50 rows" in str(finding)
     page = finding._repr_html_()
     assert page.index("<strong>") < page.index("<img") < page.index("<table>") and page.count("<img") == 1
 

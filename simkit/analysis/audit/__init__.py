@@ -45,7 +45,7 @@ from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import Model, Parameter
 from simkit.present.tables import Table
-from simkit.present.wording import capital, listed
+from simkit.present.wording import capital, heading, listed
 from simkit.text import spelt
 
 MOST_VALUES = 500
@@ -110,7 +110,7 @@ def audit(
     scanned = f"{len(grid)} {'parameter was' if len(grid) == 1 else 'parameters were'} scanned, one at a time."
     notes.append(f"{scanned} {method_note([survey.base.trials, *trials], checked)}")
     rows = [_row(place, fault) for place, fault in enumerate(findings, 1)]
-    shown = [(place, f.kind, f.where, f.about.label, f.figure) for place, f in enumerate(findings, 1)]
+    shown = [(place, f.kind, f.where, f.about.title, f.figure) for place, f in enumerate(findings, 1)]
     return Audit(
         _verdict(model, findings, len(ranked), len(grid), len(names)),
         frame(rows, ["place", "kind", "parameter", "where", "finding", "command", "measure"]),
@@ -220,7 +220,7 @@ def _row(place: int, fault: Fault) -> dict[str, Any]:
 
 
 def _verdict(model: Model, findings: list[Fault], count: int, scanned: int, wanted: int) -> str:
-    name = type(model).__name__ + (f" ({scanned} of its {wanted} parameters)" if scanned < wanted else "")
+    name = heading(model) + (f" ({scanned} of its {wanted} parameters)" if scanned < wanted else "")
     if not findings:
         return f"The audit of {name} found nothing wrong {'at the values tried' if scanned else 'as it is set'}."
     leaders = listed(_in_brief(fault) for fault in findings[:_MOST_IN_VERDICT])

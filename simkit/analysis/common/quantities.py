@@ -13,7 +13,7 @@ from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
 from simkit.present.tables import Figure
-from simkit.present.wording import capital, change_words, listed, ordinal, subject
+from simkit.present.wording import capital, change_words, clause, listed, meaning, ordinal, subject, vocabulary
 from simkit.stats.differences import negated, places
 from simkit.stats.estimate import Estimate, number, percent
 from simkit.stats.question import Question
@@ -25,7 +25,7 @@ _REACHED = "{} < 1e15"
 class Quantity:
     """The mean, or a quantile, of a measure or expression. `name` and `when` are what tables call it and its condition.
 
-    `reads` are the measures that it needs.
+    `reads` are the measures that it needs. `title` is its `label` in the rulebook's words.
     """
 
     asked: Asked
@@ -35,6 +35,7 @@ class Quantity:
     when: str = ""
     quantile: float | None = None
     reads: frozenset[str] = frozenset()
+    title: str = ""
 
     @property
     def label(self) -> str:
@@ -48,7 +49,7 @@ class Quantity:
         """The label of an axis of the figure itself."""
         if self.quantile is not None:
             return capital(f"{ordinal(round(self.quantile * 100, 6))} {self.label}")
-        return f"Chance: {self.label}" if self.is_chance else f"Mean {self.label}"
+        return capital(self.words.removeprefix("the "))
 
     @property
     def axis(self) -> str:
@@ -86,7 +87,10 @@ def quantity(model: Model, measure: str | None, given: str | None = None, quanti
     else:
         words = subject(measure, measures, is_chance)
     reads = frozenset([*question.names, *(condition.names if condition else ())]) - {UNFINISHED}
-    return Quantity(asked, name, words + (f" if {given}" if given else ""), is_chance, given or "", quantile, reads)
+    said = vocabulary(model)
+    condition_words = f" if {clause(said.get(given, given))}" if given else ""
+    title = said.get(measure, measure) + (": the chance that it comes" if name != measure else condition_words)
+    return Quantity(asked, name, words + condition_words, is_chance, given or "", quantile, reads, title)
 
 
 def named(model: Model, measures: Any, given: str | None = None) -> list[Quantity]:
@@ -105,10 +109,8 @@ def every_measure(model: Model, names: Iterable[str] | None = None, by_outcome: 
     for name in names:
         if measures[name].censored:
             if_reached = quantity(model, name, _REACHED.format(name))
-            abouts += [
-                quantity(model, name),
-                replace(if_reached, words=f"the mean of {name} if reached", when="reached"),
-            ]
+            words, title = f"the mean of {name} if reached", f"{meaning(name, measures)}, if ever"
+            abouts += [quantity(model, name), replace(if_reached, words=words, when="reached", title=title)]
         elif measures[name].duration and by_outcome:
             abouts += [quantity(model, name, side) for side in sides]
         else:

@@ -18,7 +18,7 @@ from simkit.batch.paired import Difference, all_differences
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
 from simkit.present.tables import Table
-from simkit.present.wording import capital, listed, typed
+from simkit.present.wording import capital, clause, listed, typed
 from simkit.present.wording import change_words as change_words
 from simkit.stats.differences import (
     beyond_noise,
@@ -79,8 +79,8 @@ def compare(
     if clear:
         plays, note = _plays(found[0], squares, lead.asked.given)
         notes.append(note)
-    if others := [about.label for about, _ in moved if about is not lead]:
-        notes.append(f"{'It also changes' if clear else 'It does change'} {listed(others, 6)}.")
+    if others := [about.title for about, _ in moved if about is not lead]:
+        notes.append(f"{'It also changes' if clear else 'It does change'}: {listed(map(clause, others), 3)}.")
     notes += unfinished_notes([unfinished.base, unfinished.variant])
     notes += [f"After the change: {remark}" for remark in other.remarks() if remark not in model.remarks()]
     notes.append(method_note([found[0].trials], checked))
@@ -95,9 +95,9 @@ def compare(
     ]
     told_of = [pairs[0], *(pair for pair in moved if pair is not pairs[0])]
     listed_rows = pairs if measures or len(pairs) <= _MOST_ROWS else told_of
-    shown = [(about.label, d.base, d.variant, about.change(d.change)) for about, d in listed_rows]
-    if still := [pair[0].label for pair in pairs if pair not in listed_rows]:
-        notes.insert(0, f"No clear change in {listed(still, 6)}.")
+    shown = [(about.title, d.base, d.variant, about.change(d.change)) for about, d in listed_rows]
+    if still := [pair[0].title for pair in pairs if pair not in listed_rows]:
+        notes.insert(0, f"No clear change in: {listed(map(clause, still), 3)}.")
     return Comparison(
         _verdict(_edit(model, other), lead, found[0], clear),
         frame(rows),
@@ -160,5 +160,5 @@ def _draw(ax: Axes, pairs: list[tuple[Quantity, Difference]]) -> None:
     panels = charts.panels(ax, len(pairs), height=1.7)
     for panel, (about, found) in zip(panels, pairs, strict=True):
         sides = frame([{"rules": "before", "mean": found.base}, {"rules": "after", "mean": found.variant}])
-        title = f"{about.label}: {about.change(found.change)}"
+        title = f"{about.title}: {about.change(found.change)}"
         charts.bars(sides, "rules", percent=about.is_chance, ax=panel, title=title)

@@ -31,6 +31,7 @@ from simkit.stats.differences import told_apart as told_apart
 from simkit.stats.differences import widened as widened
 from simkit.stats.estimate import Estimate
 from simkit.text import spelt
+from simkit.views.scope import with_setting
 
 MORE, LESS, WITHOUT = "one more", "one less", "without the member"
 _MOST_BARS = 16
@@ -128,7 +129,7 @@ def sensitivity(
         )
     if len(steps) < every:
         notes.append("Steps down were left out, to save time. Name the parameters (--vary) to have both ways.")
-    return _answer(about, found, per, notes)
+    return _answer(model, about, found, per, notes)
 
 
 def _weightiest(found: Any) -> list[str]:
@@ -163,7 +164,9 @@ def _rate(worth: Mapping[str, Estimate], name: str, per: str) -> Estimate:
     return Estimate(worth[name] / unit + 0, min(ends) + 0, max(ends) + 0)
 
 
-def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, notes: list[str]) -> Sensitivity:
+def _answer(
+    model: Model, about: Quantity, found: dict[_Step, Difference], per: str | None, notes: list[str]
+) -> Sensitivity:
     ranked = sorted(found, key=lambda step: -size(found[step].change))
     names = list(dict.fromkeys(step.name for step in ranked))
     steps = sorted(found, key=lambda step: names.index(step.name))
@@ -202,11 +205,11 @@ def _answer(about: Quantity, found: dict[_Step, Difference], per: str | None, no
         notes.insert(0, f"A single step has no effect{sampled} for {listed(idle, 12)}.")
     told = [name for name in worth if name in active and beyond_noise(worth[name], among=len(found))]
     return Sensitivity(
-        _verdict(about, found, clear),
+        with_setting(model, _verdict(about, found, clear)),
         table,
         draw,
         [*_rate_notes(worth, told, per), *_member_notes(about, members), *notes],
-        shown=Table(["step", about.label, "change", *([f"in {per}"] if per else [])], shown),
+        shown=Table(["step", about.title, "change", *([f"in {per}"] if per else [])], shown),
         worth=worth,
         members=members,
     )

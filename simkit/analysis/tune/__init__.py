@@ -127,7 +127,7 @@ def _by_setting(outcome: Outcome) -> Table:
         shown = [best, *sorted((c for c in outcome.tried if c is not best), key=lambda c: c.miss)[:_RUNNERS_UP]]
     shown = [outcome.achieved if candidate is best else candidate for candidate in shown]
     rows = [(*c.settings.values(), target.shown(c.figures[target]), "chosen" * (c is outcome.achieved)) for c in shown]
-    return Table([*axes, target.label, ""], rows)
+    return Table([*axes, target.label.replace(target.about.label, target.about.title, 1), ""], rows)
 
 
 def _by_target(outcome: Outcome) -> Table:

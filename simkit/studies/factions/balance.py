@@ -17,7 +17,7 @@ from simkit.present.finding import Finding
 from simkit.present.wording import change_words, listed, opposite, setting_words, subject, typed
 from simkit.stats.differences import beyond_noise, rival_difference, sure_part
 from simkit.studies.factions.leaders import foremost, likeliest
-from simkit.studies.factions.wars import factions_of, on_its_map, war_for
+from simkit.studies.factions.wars import factions_of, its_map, war_for
 from simkit.views.cells import as_figures, cells, table_of
 from simkit.views.inputs import one_name
 
@@ -45,7 +45,7 @@ def map_fairness(model: War, **options: Unpack[RunOptions]) -> Finding:
     undecided = opposite(result.mean("decided"))
     most, least = max(wins.values()), min(wins.values())
     gap = partial(rival_difference, trials=result.trials)  # wins exclude one another
-    verdict = f"{on_its_map(war)}, within {war.rounds} rounds, "
+    verdict = f"On {its_map(war)}, within {war.rounds} rounds, "
     if not most:
         verdict += f"no faction {'was seen to win' if result.trials else 'wins'}: each one's chance is {most}."
     elif len(foremost(wins, gap=gap)) < len(wins):
@@ -101,7 +101,7 @@ def wall_worth(
     what = subject(measure, war.measures(), highest.base.is_chance)
     effect = "moves" if beyond_noise(highest.change, among=1) else "cannot be seen to move"
     verdict = (
-        f"{on_its_map(war)}, a defence of {walls[-1]:+} at {site.name} {effect} {what}: {_by(highest)}, "
+        f"On {its_map(model)}, a defence of {walls[-1]:+} at {site.name} {effect} {what}: {_by(highest)}, "
         f"from {highest.base} with none."
     )
     table = _changes("defence", found)
@@ -135,7 +135,7 @@ def optional_rules(model: War, measure: str = "decided", **options: Unpack[RunOp
     what = subject(measure, war.measures(), first.base.is_chance)
     sure = {name: sure_part(difference.change, among=len(found)) for name, difference in found.items()}
     steadier = {name: found[name].change for name in found if sure[name] < 0}
-    verdict = f"{on_its_map(war)}, over {war.rounds} rounds, {what} is {first.base}. "
+    verdict = f"On {its_map(war)}, over {war.rounds} rounds, {what} is {first.base}. "
     if steadier:
         best = foremost(steadier, lowest=True)
         verdict += f"Of the {len(found)} rules tried, "

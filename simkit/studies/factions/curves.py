@@ -16,7 +16,7 @@ from simkit.present.finding import Finding
 from simkit.present.wording import clause, listed
 from simkit.stats.estimate import Estimate
 from simkit.studies.factions.leaders import foremost, likeliest, with_figures
-from simkit.studies.factions.wars import factions_of, on_its_map, war_for
+from simkit.studies.factions.wars import factions_of, its_map, war_for
 from simkit.views.cells import FIGURES, by_turn, table_of
 
 _CAUSES = {
@@ -41,7 +41,7 @@ def faction_survival(model: War, **options: Unpack[RunOptions]) -> Finding:
     result = run(war, **options)
     table = _by_round(result, "faction", {name: f"survives.{name}" for name in factions_of(war)})
     last, first_rout = _in_round(table, war.rounds, True), result.quantile("first_rout", 0.5)
-    verdict = likeliest(f"stand after {war.rounds} rounds on the map {war.world}", last)
+    verdict = likeliest(f"stand after {war.rounds} rounds on {its_map(war)}", last)
     if first_rout < float("inf"):
         verdict += f" Half of all wars see a rout by round {first_rout}."
     words: dict[str, Any] = {"title": "Who is still standing", "xlabel": "Round", "ylabel": "Share of wars"}
@@ -62,7 +62,7 @@ def strength_by_round(model: War, **options: Unpack[RunOptions]) -> Finding:
     last = _in_round(table, war.rounds, False)
     moves = [f"{faction.name} from {faction.strength} to {last[faction.name]}" for faction in war.world.factions]
     verdict = (
-        f"{on_its_map(war)}, over {war.rounds} rounds, mean Strength goes: {listed(moves)}. The routed count as 0."
+        f"On {its_map(war)}, over {war.rounds} rounds, mean Strength goes: {listed(moves)}. The routed count as 0."
     )
     words: dict[str, Any] = {"title": "Strength by round", "xlabel": "Round", "ylabel": "Mean Strength (routed: 0)"}
 
@@ -86,7 +86,7 @@ def off_screen(model: War, after: int | None = None, **options: Unpack[RunOption
     }
     table = _by_round(run(war, **options), "event", events)
     said = [f"{event} {chance}" for event, chance in _in_round(table, after, True).items()]
-    verdict = f"{on_its_map(war)}, the chances by round {after}: {'; '.join(said)}."
+    verdict = f"On {its_map(war)}, the chances by round {after}: {'; '.join(said)}."
     words: dict[str, Any] = {"title": "What has happened off screen", "xlabel": "Round", "ylabel": "Share of wars"}
 
     def draw(ax: Any) -> None:
@@ -103,7 +103,7 @@ def rout_causes(model: War, **options: Unpack[RunOptions]) -> Finding:
     result = run(war, **options)
     causes = {words: result.mean(name) for name, words in _CAUSES.items()}
     table, routs = table_of("routed", causes), result.mean("routs")
-    verdict = f"{on_its_map(war)}, a war of up to {war.rounds} rounds routs {routs} factions on average"
+    verdict = f"On {its_map(war)}, a war of up to {war.rounds} rounds routs {routs} factions on average"
     verdict += f", most often {with_figures(foremost(causes), causes)}." if routs > 0 else "."
     notes = list(war.remarks())
     if war.world.nodes:

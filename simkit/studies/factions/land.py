@@ -16,7 +16,7 @@ from simkit.present.finding import Finding
 from simkit.present.wording import listed
 from simkit.studies.factions.charts import ownership_map, timeline
 from simkit.studies.factions.leaders import foremost, likeliest, with_figures
-from simkit.studies.factions.wars import factions_of, on_its_map, war_for
+from simkit.studies.factions.wars import factions_of, its_map, war_for
 from simkit.views.cells import FIGURES, cells, table_of
 
 _MOST_BARS = 30
@@ -45,7 +45,7 @@ def map_odds(model: War, **options: Unpack[RunOptions]) -> Finding:
             rows.append({"node": node.name, "began": node.owner or NEUTRAL, "ends": owner} | cells(chance))
             if owner == node.owner:
                 kept[node.name] = chance
-    verdict = likeliest(f"be with its first owner after {war.rounds} rounds on the map {war.world}", kept)
+    verdict = likeliest(f"be with its first owner after {war.rounds} rounds on {its_map(war)}", kept)
     table, title = pd.DataFrame(rows), f"Who holds each node when the war ends, or after {war.rounds} rounds"
     world = war.world
     drawing: dict[str, Any] = {
@@ -70,7 +70,7 @@ def contested_nodes(model: War, **options: Unpack[RunOptions]) -> Finding:
     result = run(war, **options)
     changes = {node.name: result.mean(f"changes.{node.name}") for node in war.world.nodes}
     table = table_of("node", dict(sorted(changes.items(), key=lambda item: -round(item[1].value, 10))))
-    verdict = f"{on_its_map(war)}, nodes change hands {result.mean('changes')} times in up to {war.rounds} rounds"
+    verdict = f"On {its_map(war)}, nodes change hands {result.mean('changes')} times in up to {war.rounds} rounds"
     verdict += f"; most often {with_figures(foremost(changes), changes)}." if any(changes.values()) else "."
     title = "How often each node changes hands" + (f": the first {_MOST_BARS}" if len(table) > _MOST_BARS else "")
 
@@ -100,7 +100,7 @@ def war_timeline(model: War, trial: int = 0, **options: Unpack[RunOptions]) -> F
     ending = f"the winner is {winner}, after {len(states) - 1} rounds" if winner else "the war is undecided"
     if story.measures["stalemate"] and len(states) <= war.rounds:
         ending += f", in a stalemate from round {len(states) - 1}"
-    verdict = f"{on_its_map(war)}, in trial {trial}, {ending}. " + (
+    verdict = f"On {its_map(war)}, in trial {trial}, {ending}. " + (
         f"Routed: {listed(routs)}." if routs else "Nobody is routed."
     )
     return Finding(

@@ -12,9 +12,10 @@ from simkit.games.factions.values import Names
 from simkit.present.finding import Finding
 from simkit.present.wording import clause, how_often
 from simkit.stats.estimate import Estimate
-from simkit.studies.factions.wars import factions_of, on_its_map
+from simkit.studies.factions.wars import factions_of, its_map
 from simkit.views.cells import estimate
 from simkit.views.inputs import model_for
+from simkit.views.scope import changes
 
 
 def strength_grid(
@@ -59,17 +60,20 @@ def strength_grid(
         f"{chance(measures[0], *edge)}, and {clause(titles[-1])} {how_often(chance(measures[-1], *edge))}."
     )
     if isinstance(game, War):
-        verdict = f"{on_its_map(game)}, {clause(verdict)}."
+        lead = f"On {its_map(game, *grid)}, over {game.rounds} rounds of {sides[0]} against {sides[1]}"
+    else:
+        lead = f"Rolling {game.combat_dice}{changes(game, 'combat_dice', *grid)}"
+    words = dict(zip([*measures, *grid], [*titles, *(f"Strength: {side}" for side in sides)], strict=True))
 
     def draw(ax: Any) -> None:
-        labels = {"xlabel": f"Strength: {sides[0]}", "ylabel": f"Strength: {sides[1]}"}
+        labels = {"xlabel": words[ours], "ylabel": words[theirs]}
         panels = charts.panels(ax, len(measures), height=4)
         charts.resize(ax, 10, 2 * len(measures))
         for panel, measure, title in zip(panels, measures, titles, strict=True):
             rows = table[table["measure"] == measure]
             charts.heat_map(rows, ours, theirs, percent=True, key=False, ax=panel, title=title, **labels)
 
-    return Finding(verdict, table, draw, percent=True)
+    return Finding(f"{lead}, {clause(verdict)}.", table, draw, percent=True, words=words)
 
 
 def _two_factions(war: War, *asked: str | None) -> list[str]:

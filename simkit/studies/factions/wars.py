@@ -5,6 +5,7 @@ from typing import Any
 from simkit.errors import InputError
 from simkit.games.factions import War
 from simkit.views.inputs import model_for
+from simkit.views.scope import changes
 
 
 def war_for(view: str, model: Any, needs_nodes: bool = False) -> War:
@@ -18,6 +19,6 @@ def factions_of(war: War) -> list[str]:
     return [faction.name for faction in war.world.factions]
 
 
-def on_its_map(war: War) -> str:
-    """How a verdict opens, since most of a War's figures turn on its map."""
-    return f"On the map {war.world}"
+def its_map(war: War, *said: str) -> str:
+    """For a verdict, since most of a War's figures turn on its map and on the rules that were changed."""
+    return f"the map {war.world}{changes(war, 'map', 'rounds', *said)}"

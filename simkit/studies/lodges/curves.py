@@ -14,7 +14,7 @@ from simkit.games.lodges.names import RANKS
 from simkit.present.finding import Finding
 from simkit.present.wording import listed
 from simkit.stats.estimate import number
-from simkit.studies.lodges.stages import ranks_ahead
+from simkit.studies.lodges.stages import in_its_style, ranks_ahead
 from simkit.views.cells import FIGURES, by_turn, estimate
 from simkit.views.inputs import model_for
 from simkit.views.scope import with_warnings
@@ -45,7 +45,7 @@ def lodge_progress(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
     verdict = f"After {lodge.months} months a lodge averages {xp} XP, Threat {threat} and {treasury} Income saved."
     spread = ", ".join(f"{title} {number(row['p10'])} to {number(row['p90'])}" for title, row in last.iterrows())
     return Finding(
-        with_warnings(result, verdict),
+        with_warnings(result, in_its_style(lodge, verdict)),
         table,
         draw,
         [f"The middle 80% end with {spread}.", *_overrun_notes(result, lodge)],
@@ -66,7 +66,7 @@ def lodge_ranks(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
 
     verdict = f"After {lodge.months} months the shares of lodges are: {ends}."
     return Finding(
-        with_warnings(result, verdict),
+        with_warnings(result, in_its_style(lodge, verdict)),
         table,
         draw,
         _overrun_notes(result, lodge),
@@ -93,7 +93,7 @@ def months_to_ranks(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
 
     verdict = f"Half of all lodges are {listed(medians)}."
     return Finding(
-        with_warnings(result, verdict),
+        with_warnings(result, in_its_style(lodge, verdict)),
         table,
         draw,
         [*notes, *_overrun_notes(result, lodge)],
@@ -128,7 +128,7 @@ def lodge_gate(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
         f" and {estimate(overall.iloc[-1], True)} after {lodge.months} months."
     )
     return Finding(
-        with_warnings(result, verdict),
+        with_warnings(result, in_its_style(lodge, verdict)),
         table,
         draw,
         _overrun_notes(result, lodge),

@@ -17,6 +17,7 @@ from simkit.stats.estimate import number
 from simkit.studies.lodges.stages import grown, one_month, values_of
 from simkit.views.cells import cells
 from simkit.views.inputs import model_for
+from simkit.views.scope import changes
 
 
 def help_or_advance(model: Lodge, dice: Sequence[int] = (6, 8, 12), **options: Unpack[RunOptions]) -> Finding:
@@ -45,7 +46,7 @@ def help_or_advance(model: Lodge, dice: Sequence[int] = (6, 8, 12), **options: U
             bar.set_facecolor(charts.COLOURS[1])
 
     helper = max(helpers, key=worth.__getitem__)
-    verdict = f"For a {RANKS[month.rank]} lodge at DOD {month.dod}, "
+    verdict = f"For a {RANKS[month.rank]} lodge at DOD {month.dod}{changes(lodge, 'rank', 'dod')}, "
     verdict += f"'{helper}' clears {worth[helper]} more Threat a month"
     best = max(advances, key=worth.__getitem__, default=None)
     if best and sure_part(worth[best], among=len(advances)) > 0:

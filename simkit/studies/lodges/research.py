@@ -12,6 +12,7 @@ from simkit.games.lodges import Lodge
 from simkit.present.finding import Finding
 from simkit.stats.differences import beyond_noise, negated
 from simkit.stats.estimate import Estimate
+from simkit.studies.lodges.stages import in_its_style
 from simkit.views.cells import as_figures, cells
 from simkit.views.inputs import model_for
 
@@ -57,11 +58,12 @@ def research_cost(model: Lodge, **options: Unpack[RunOptions]) -> Finding:
         f"giving every second point {said['every even point']}."
     )
     return Finding(
-        verdict,
+        in_its_style(lodge, verdict, "research_to"),
         table,
         draw,
         ["Points are counted afresh each month, so the odd ones include a month's first."],
         heading="mean Rank",
+        words={"lost": "Ranks lost"},
     )
 
 

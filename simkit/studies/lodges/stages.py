@@ -11,9 +11,17 @@ from simkit.batch.sweep import summarise
 from simkit.errors import InputError
 from simkit.games.lodges import Lodge
 from simkit.games.lodges.names import LEGENDARY, RANKS
+from simkit.views.scope import changes
 
 HIGH_THREAT = 500
 """A Threat so far from 0 that a month's whole effect on it shows."""
+
+
+def in_its_style(lodge: Lodge, verdict: str, *said: str) -> str:
+    """The verdict, led by how the lodge plays and how fast the DOD climbs, which every figure depends on."""
+    step = "" if "dod_step" in said else f" at a DOD step of {lodge.dod_step}"
+    others = changes(lodge, "style", "dod_step", "months", *said)
+    return f"Playing as {lodge.style}{step}{others}, {verdict[0].lower()}{verdict[1:]}"
 
 
 def values_of(lodge: Lodge, parameter: str, values: Any) -> list[Any]:

@@ -16,10 +16,10 @@ from simkit.games.lodges.names import DIE_SIZES, LEGENDARY, RANKS
 from simkit.present.finding import Finding
 from simkit.present.wording import capital, listed
 from simkit.stats.differences import negated, widened
-from simkit.studies.lodges.stages import HIGH_THREAT, grown, means, one_month, ranks_ahead, values_of
+from simkit.studies.lodges.stages import HIGH_THREAT, grown, in_its_style, means, one_month, ranks_ahead, values_of
 from simkit.views.cells import estimate
 from simkit.views.inputs import model_for
-from simkit.views.scope import where_it_holds
+from simkit.views.scope import changes, where_it_holds
 
 _OUTCOMES = {
     "disasters > 0": "disaster",
@@ -29,6 +29,7 @@ _OUTCOMES = {
     "triumphs > 0": "extra rewards",
 }
 _BAD_TO_GOOD = ("#A84300", "#F0A868", "#CCCCCC", "#7DBBE0", "#0072B2")
+_WORDS = {"fighting": "Fighting die", "dod": "DOD", "dod_step": "DOD step", "rank": "Rank", "threat": "Threat"}
 _GOOD_MONTH = "successes + triumphs > 0"
 _MOST_STEPS_IN_A_RANK = 30
 
@@ -62,8 +63,9 @@ def month_outcomes(
         f"d{die} {where_it_holds('DOD', dict(zip(dods, holds.tolist(), strict=True)))}"
         for die, holds in zip(dice, likely, strict=True)
     ]
-    verdict = f"A success or better is more likely than not with Fighting {listed(limits)}."
-    return Finding(verdict, table, draw, percent=True)
+    month_words = f"In one month{changes(lodge, 'fighting', 'dod', 'months')}"
+    verdict = f"{month_words}, a success or better is more likely than not with Fighting {listed(limits)}."
+    return Finding(verdict, table, draw, percent=True, words=_WORDS)
 
 
 def lodge_wall(model: Lodge, dod_step: Sequence[int] = (1, 2, 3), **options: Unpack[RunOptions]) -> Finding:
@@ -106,7 +108,8 @@ def lodge_wall(model: Lodge, dod_step: Sequence[int] = (1, 2, 3), **options: Unp
     if others := [f"with a step of {step} {_where(stages)}" for step, stages in by_step.items()]:
         verdict += f" {capital(listed(others))}."
     notes = [*starmap(_wall, by_step.items()), "A Legendary lodge is followed until its build is spent."]
-    return Finding(verdict, table, draw, notes, heading="mean change of Threat in a month")
+    verdict = in_its_style(lodge, verdict, "dod_step")
+    return Finding(verdict, table, draw, notes, heading="mean change of Threat in a month", words=_WORDS)
 
 
 def _xps(lodge: Lodge, rank: int) -> list[int]:
@@ -175,4 +178,5 @@ def lodge_recovery(
     worst = table[table["threat"] == threats[-1]]
     chances = listed(f"{estimate(row, True)} for a {row['rank']} lodge" for _, row in worst.iterrows())
     verdict = f"From Threat {threats[-1]}, the chance of the next Rank within {within} months is {chances}."
-    return Finding(verdict, table, draw, percent=True, heading="chance of the next Rank")
+    verdict = in_its_style(lodge, verdict, "threat")
+    return Finding(verdict, table, draw, percent=True, heading="chance of the next Rank", words=_WORDS)

@@ -20,6 +20,7 @@ from simkit.stats.estimate import number
 from simkit.studies.towns.charts import career_ends
 from simkit.views.cells import by_turn, cells
 from simkit.views.inputs import model_for
+from simkit.views.scope import changes
 
 NEARLY_ALL = 0.95
 
@@ -33,7 +34,14 @@ def _cutoffs(model: Realm | Recapture) -> dict[int, str]:
 
 
 def _towns(model: Realm | Recapture) -> str:
-    return f" ({_on_offer(model.urban_share)})" if isinstance(model, Realm) else f" on one {model.town} town"
+    towns = f" ({_on_offer(model.urban_share)})" if isinstance(model, Realm) else f" on one {model.town} town"
+    return towns + _start(model)
+
+
+def _start(model: Realm | Recapture) -> str:
+    alone = isinstance(model, Recapture) or (model.members == 1 and not model.new_character and not model.party)
+    said = "influence", "offers", "cycles", "urban_share", "town"
+    return f" from Influence {model.influence}" * alone + changes(model, *said)
 
 
 def influence_by_capture(model: Realm | Recapture, **options: Unpack[RunOptions]) -> Finding:
@@ -92,8 +100,10 @@ def towns_ruled(model: Realm, urban_shares: Sequence[float] | None = None, **opt
         title = f"Towns that {who} rules after {model.offers} on offer"
         charts.histogram(named, "ruled", "offered", ax=ax, title=title, xlabel="Towns ruled")
 
-    verdict = f"Of {towns_in_words(model.offers)} on offer, {who} ends up ruling on average {listed(clauses)}."
-    return Finding(verdict, table, draw, model.remarks(), percent=True)
+    verdict = (
+        f"Of {towns_in_words(model.offers)} on offer{_start(model)}, {who} ends up ruling on average {listed(clauses)}."
+    )
+    return Finding(verdict, table, draw, model.remarks(), percent=True, words={"ruled": "towns ruled"})
 
 
 def _on_offer(share: float) -> str:
@@ -131,7 +141,9 @@ def career_stalls(model: Realm, **options: Unpack[RunOptions]) -> Finding:
     ]
     if "stalled" in seen:
         verdict += ": " + _commonest_stalls(model, result, level)
-    return Finding(verdict + ".", table, draw, [*notes, *model.remarks()], percent=True)
+    return Finding(
+        verdict + ".", table, draw, [*notes, *model.remarks()], percent=True, words={"influence": "Influence"}
+    )
 
 
 def _commonest_stalls(model: Realm, result: Result, level: str) -> str:

@@ -39,12 +39,12 @@ def decisions(table: pd.DataFrame, choices: Sequence[str], *, ax: Axes | None = 
     across, columns = places(table.assign(heading=headings), "heading")
     up, levels = places(table, "influence")
     paints = dict(zip(choices, ("#DCECF7", "#5CC4A5", "#F0BC4E", "#CCCCCC"), strict=True))
-    with chart(ax, ylabel="Influence", xlabel="Chance that a roll succeeds, by availability", **words) as ax:
+    with chart(ax, ylabel="Influence", xlabel="Chance in % that a roll succeeds, by availability", **words) as ax:
         resize(ax, 9.5, min(30, 2.4 + 0.3 * len(levels)))
         grid = np.ones((len(levels), len(columns), 4))
         for row, (chance, least, most) in enumerate(zip(*figures(table), strict=True)):
             grid[up[row], across[row]] = to_rgba(paints.get(best[row], "white"))
-            text = cell_words(chance, least, most, True)
+            text = cell_words(chance, least, most, True).removesuffix("%")
             look: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8, "color": "black"}
             ax.text(across[row], up[row], text, weight="bold" if chance and not best[row] else "normal", **look)
         ax.imshow(grid, aspect="auto", origin="lower", interpolation="nearest")

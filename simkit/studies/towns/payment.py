@@ -21,7 +21,7 @@ from simkit.stats.estimate import FINEST_CHANCE, Estimate
 from simkit.studies.towns.charts import decisions
 from simkit.views.cells import cells
 from simkit.views.inputs import model_for
-from simkit.views.scope import where_it_holds
+from simkit.views.scope import changes, where_it_holds
 
 PAYMENTS = ("levy", "sacrifice")
 TOSS_UP = "toss-up"
@@ -76,12 +76,14 @@ def payment_table(
         decisions(table, ["roll", *PAYMENTS, TOSS_UP], ax=ax, title=title)
 
     level = min(levels, key=lambda level: abs(level - model.influence))
+    ruling = f"ruling {towns_in_words(model.ruled)}{changes(model, 'influence', 'ruled', 'pay')}"
     prices = f"goods worth {goods_worth:g} Influence and a town {town_worth:g}"
-    verdict = f"At Influence {level}, with {prices}, {_advice(rows, level)}"
+    verdict = f"At Influence {level}, {ruling}, with {prices}, {_advice(rows, level)}"
     risks = [_risk(pay, answers) for pay in PAYMENTS]
     notes = ["Both prices are ours: set goods_worth and town_worth."]
     notes += [rule for pay in PAYMENTS if (rule := model.replace(influence=levels[-1]).why_not_pay(pay))]
-    return Finding("; ".join([verdict, *filter(None, risks)]) + ".", table, draw, notes, percent=True)
+    verdict = "; ".join([verdict, *filter(None, risks)]) + "."
+    return Finding(verdict, table, draw, notes, percent=True, words={"influence": "Influence"})
 
 
 def _advice(rows: list[dict[str, Any]], level: int) -> str:

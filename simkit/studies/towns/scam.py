@@ -131,10 +131,11 @@ def farming(model: Recapture, **options: Unpack[RunOptions]) -> Finding:
 
     last_yield = {name: curve["mean"].iloc[-1] - curve["mean"].iloc[-2] for name, curve in curves.items()}
     verdict = f"{_setting(model)}, {_farm_words(model, results, last_yield)}."
-    notes = [
-        f"With {name}: {result.mean('goods')} levies. The chance that the scam could go on: {result.mean('running')}."
-        for name, result in results.items()
-    ]
+    notes = []
+    for name, result in results.items():
+        running = f"the chance that the farm still runs is {result.mean('running')}"
+        ending = running if last_yield[name] > FINEST_CHANCE else "the last cycle yields none"
+        notes.append(f"With {name}: {result.mean('goods')} levies, and {ending}.")
 
     def draw(ax: Axes) -> None:
         title = f"Goods farmed by levying down to Influence {model.levy_to}"

@@ -65,7 +65,7 @@ def test_fairness_is_judged_from_the_figures():
     assert "not even. Likeliest to win: Bandits" in factions.map_fairness(WAR, **QUICK).verdict
     equals = sk.War("duel", 5, equal="attack", factions={"Guild": {"strength": 6}})
     assert (
-        "On the map duel, within 5 rounds, the chances of winning are even"
+        "factions.Guild.strength=6), within 5 rounds, the chances of winning are even"
         in factions.map_fairness(equals, method="exact").verdict
     )
     assert "no faction wins" in factions.map_fairness(equals.replace(equal="standoff"), method="exact").verdict
