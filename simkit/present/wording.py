@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import PurePath
 from typing import Any
 
 from simkit.model import Measure, Model, Parameter
@@ -106,7 +107,8 @@ def change_words(change: Estimate, of_chance: bool, signed: bool = True) -> Figu
 
     def written(end: float) -> str:
         """Points have a chance's one decimal, unless that would hide them or their interval."""
-        return f"{round(end, 9):.1f}" if of_chance and abs(end) >= 0.1 and width >= 0.2 else number(end, width)
+        is_plain = of_chance and abs(end) >= 0.1 and width >= 0.2
+        return f"{round(end, 9):.1f}".removesuffix(".0" * (low == high)) if is_plain else number(end, width)
 
     shown = f"{'+' if signed and value > 0 else ''}{written(value)}{' points' if of_chance else ''}"
     return Figure(shown if low == high else f"{shown} ({written(low)} to {written(high)})")
@@ -135,9 +137,12 @@ def typed(settings: Mapping[str, Any]) -> str:
 
 
 def chosen(model: Model, swept: Collection[str] = ()) -> dict[str, Any]:
-    """The values that were set, and the files in use, such as a War's map, since every figure depends on them."""
+    """The values that were set, and the files in use, such as a War's map, since every figure depends on them.
+
+    A file goes without its folder, so that a report reads the same wherever it is made.
+    """
     files = {name: model.setting(name) for name, parameter in model.parameters().items() if parameter.is_file}
-    values = {name: file for name, file in files.items() if file} | dict(model.given())
+    values = dict(model.given()) | {name: PurePath(spelt(file)).name for name, file in files.items() if file}
     return {name: value for name, value in values.items() if name not in swept}
 
 

@@ -21,7 +21,7 @@ def with_setting(model: Model, verdict: str, swept: Collection[str] = ()) -> str
 
 def changes(model: Model, *said: str) -> str:
     """Such as " (fled=neutral and loss=capped)": the values set, but for those that the verdict has `said`."""
-    settings = {name: typed({name: value}) for name, value in model.given().items() if name not in said}
+    settings = {name: typed({name: value}) for name, value in chosen(model, said).items()}
     words = [text if len(text) <= _LONGEST_SETTING else f"its own {name}" for name, text in settings.items()]
     return f" ({listed(words, _MOST_CHANGES)})" if words else ""
 

@@ -24,7 +24,7 @@ def test_each_analysis_answers(model, measure, name, value):
         *([] if isinstance(model, sk.Lodge) else [sk.rulings(model, measure, **options)]),
     ]
     for finding in findings:
-        assert isinstance(finding, sk.Finding) and finding.verdict in repr(finding)
+        assert isinstance(finding, sk.Finding) and finding.verdict in " ".join(repr(finding).split())
         assert {"mean", "low", "high"} <= set(finding.table)
     assert findings[2].worth[name] != 0
 

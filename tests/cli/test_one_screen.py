@@ -55,7 +55,7 @@ ANALYSES = {
     "tune": "siege.py wall_height=0..20 --target 50%",
     "compare": "siege.py ties=wall,ram",
     "rulings": "siege.py",
-    "sensitivity": "takeover",
+    "sensitivity": "claim",
     "audit": "takeover months_held=1 --vary lv --vary months_held",
     "best_play": "siege.py wall_height=0..60",
 }
