@@ -263,7 +263,7 @@ class ResultDisplay:
         method = wording.method_words(result.all_trials, result.seed).replace(";", f"{among};")
         lead = f"{wording.heading(result.model)} ({method})", Strong(self.verdict), *self.notes()
         picture, tables = Picture(self.draw, self.verdict, self._sketch()), self._measure_tables()
-        main = [self._ways_table(), picture] if self.ways else [picture, *tables[:1]]
+        main: list[Block] = [self._ways_table(), picture] if self.ways else [picture, *tables[:1]]
         extras: list[Block] = [*tables[not self.ways :]]
         if self._idle:
             doubt = "" if result.exact else f" in these trials (each has a chance {share_of(result, 0)} of being more)"
