@@ -16,7 +16,7 @@ from simkit.errors import InputError, unknown
 from simkit.text import printable
 lazy from simkit.cli.viewing import analysis_command
 
-_MODULES = ("running", "dice", "viewing", "catalogue", "analyses", "reporting")
+_MODULES = ("running", "dice", "viewing", "catalogue", "analyses", "reporting", "exploring")
 """Each adds its commands with `register(app)`."""
 _UsageError: Any = typer.BadParameter.__base__  # Typer does not export it, and its home differs between versions
 

@@ -6,10 +6,10 @@ from functools import cache
 import pytest
 
 import simkit as sk
-from simkit.analysis.audit.commands import command
 from simkit.analysis.common.effort import Effort
 from simkit.batch.options import Options
 from simkit.cli import main
+from simkit.views.commands import command
 from tests.analysis.models import Leap, Orchard, Poisoner, Pothole, Siege
 
 

@@ -10,7 +10,6 @@ from typing import Any, Unpack
 lazy from matplotlib.axes import Axes
 
 from simkit import charts
-from simkit.analysis.audit.commands import as_typed, command
 from simkit.analysis.audit.faults import (
     AS_SET,
     FOREGONE,
@@ -47,6 +46,7 @@ from simkit.model import Model, Parameter
 from simkit.present.tables import Table
 from simkit.present.wording import capital, heading, listed
 from simkit.text import spelt
+from simkit.views.commands import as_typed, command
 
 MOST_VALUES = 500
 _MOST = Parameter(8, "It is how many findings to list", 1, 1000).declared("most", int)

@@ -1,4 +1,4 @@
-"""The command that shows a finding again."""
+"""Models and their settings as a command spells them."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -26,7 +26,7 @@ def command(
         flags = {"method": "simulate", "trials": options.most_trials if options.precision else options.trials}
         flags = {flag: value for flag, value in (flags | {"precision": options.precision}).items() if value}
     flags |= {"seed": options.seed} if sampled and options.seed else {}
-    name, words = _name(type(model)), _words(model, grid)
+    name, words = model_name(type(model)), setting_words(model, grid)
     if name is None or words is None:
         listed = {name: list(values) for name, values in grid.items()}
         arguments = [repr(listed), f"measures={measure!r}"] if measure else []
@@ -37,18 +37,18 @@ def command(
     return command_line(["simkit", "run" if measure else "narrate", name, *words, *options_typed])
 
 
-def _name(kind: type[Model]) -> str | None:
+def model_name(kind: type[Model]) -> str | None:
     if kind in registry.models(kind.__name__).values():
         return kind.__name__.lower()
     module = sys.modules.get(kind.__module__)
     file = getattr(module, "__file__", None)
     # Loading a script by its path would run the whole script again.
-    if not file or kind.__module__ == "__main__" or getattr(module, kind.__name__, None) is not kind:
+    if not file or kind.__module__ == "__main__" or not hasattr(module, kind.__qualname__):
         return None
     return f"{portable(file)}:{kind.__name__}"
 
 
-def _words(model: Model, grid: Mapping[str, Sequence[Any]]) -> list[str] | None:
+def setting_words(model: Model, grid: Mapping[str, Sequence[Any]]) -> list[str] | None:
     """The settings as typed, if reading them back gives the same model."""
     fixed = [f"{name}={_typed(value)}" for name, value in model.given().items()]
     try:
@@ -56,14 +56,14 @@ def _words(model: Model, grid: Mapping[str, Sequence[Any]]) -> list[str] | None:
             return None
     except InputError:
         return None
-    kept = [f"{name}={_typed(_located(model, name))}" for name in model.given() if name not in grid]
+    kept = [f"{name}={_typed(portable_setting(model, name))}" for name in model.given() if name not in grid]
     return kept + [f"{name}={as_typed(values)}" for name, values in grid.items()]
 
 
-def _located(model: Model, name: str) -> Any:
+def portable_setting(model: Model, name: str) -> Any:
     """A setting, with a file's path as seen from the working folder, so that the command outlives a move."""
-    value = model.given()[name]
-    return portable(spelt(value)) if model.parameters()[name].is_file and Path(spelt(value)).is_file() else value
+    value, parameter = model.given()[name], model.parameters().get(name)
+    return portable(spelt(value)) if parameter and parameter.is_file and Path(spelt(value)).is_file() else value
 
 
 def _typed(value: Any) -> str:
