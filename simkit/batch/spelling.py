@@ -51,7 +51,8 @@ def value(text: str, parameter: Parameter | None = None) -> Any:
     if re.fullmatch('"[^"]*"', text):
         return text[1:-1]
     _refuse_misreading(text, parameter)
-    if parameter and (parameter.kind in ("text", "choice") or parameter.is_file):
+    is_several_choices = parameter and parameter.kind == "choice" and parameter.parse and text.startswith("[")
+    if parameter and (parameter.kind in ("text", "choice") or parameter.is_file) and not is_several_choices:
         return text
     if text.startswith("[") and text.endswith("]"):
         return [value(piece) for piece in _pieces(text[1:-1]) if piece]

@@ -53,14 +53,9 @@ def _charted(result: Result, shown: str) -> list[str]:
     known, headline = families(result.model), next(iter(result.measures))
     if shown:
         return known.get(shown, [shown])
-    for names in list(known.values())[:1]:
-        if headline in names:
-            return names
-        if {headline, *names} <= set(result.yes_no):
-            whole = sum(result.mean(name).value for name in names)
-            if math.isclose(whole, result.mean(headline).value, abs_tol=1e-6):
-                return names
-    return [headline]
+    winners = ResultDisplay(result, everything=not result.exact).winners
+    family, dot, _ = (winners or [headline])[0].partition(".")
+    return known.get(family + _FAMILY, [headline]) if dot else [headline]
 
 
 def _figure(result: Result, asked: Asked) -> Estimate:
@@ -175,6 +170,8 @@ def _both(model: Model, name: str, tables: Mapping[str, pd.DataFrame], is_line: 
         panels = charts.panels(ax, len(charted)) if len(charted) > 1 else [ax]
         for panel, (title, rows) in zip(panels, charted, strict=True):
             plotter(rows, name, "#setting", percent=statistic == "chance", ax=panel, title=title, **words)
+        if len(panels) > 1:
+            charts.one_legend(panels, panels[1])
 
     return draw
 

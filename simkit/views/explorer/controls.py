@@ -10,7 +10,7 @@ from simkit.model import Model, Parameter
 from simkit.present.wording import capital
 from simkit.text import printable
 from simkit.views.explorer.groups import arranged
-from simkit.views.explorer.values import adjustable, in_force, stops, written
+from simkit.views.explorer.values import adjustable, in_force, stops, takes_several, written
 
 _MOST_STOPS = 201
 _MOST_LISTED = 60
@@ -48,7 +48,7 @@ class Control:
         self.reset.on_click(lambda _: change(parameter.name, ""))
 
         has_picker = is_list or parameter.kind in ("int", "float")
-        has_box = not parameter.choices or parameter.parse is not None
+        has_box = not parameter.choices or takes_several(parameter)
         label = capital(parameter.label) + f" ({parameter.unit})" * (parameter.unit not in parameter.label)
         parts = [
             widgets.HTML(f"<b>{text(label)}</b> <code>{text(parameter.name)}</code>"),

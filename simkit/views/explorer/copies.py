@@ -50,7 +50,8 @@ class Copies:
     def experiment(self) -> str:
         name, _ = self._spelt()
         fixed = {key: portable_setting(self.model, key) for key in self.model.given() if key not in self.grid}
-        question = f"How does {next(iter(self.grid))} matter?" if self.grid else "How does this setting play?"
+        swept = " and ".join(self.model.parameters()[key].label for key in self.grid)
+        question = f"What changes with {swept}?" if swept else "How does this setting play?"
         tables = {
             "": {"question": question, "model": name, **self._options},
             "[fixed]": fixed,

@@ -145,22 +145,20 @@ class Explorer:
         self._is_stale = True
         self._play()
 
-    def _read_files(self) -> str:
-        """A file that cannot be read stays an error until it can, so that the old rules are never played."""
-        kind = load_model(self._source) if self._source else type(self.model)
+    def _renew(self) -> str:
+        """Take the latest rules. Faulty ones stay an error until they are mended, so the old are never played."""
+        kind = load_model(self._source) if self._source else newest(type(self.model))
         paths = {name: path for name, path in self._data_files().items() if name in self._setting.given}
         kind(**{name: path for name, path in paths.items() if hasattr(kind, name)})
-        said = self._setting.carry(kind, self._setting.given | paths)
+        is_new = kind is not type(self.model)
+        said = self._setting.carry(kind, self._setting.given | paths, newest)
         self._is_stale = False
-        return said
+        return f"{f'These are the latest rules of {kind.__name__}.' * is_new} {said}".strip()
 
     def _follow_notebook(self) -> bool:
-        kind, given = type(self.model), self._setting.given
-        is_old = any(newest(each) is not each for each in (kind, *given.values())) and issubclass(newest(kind), Model)
+        is_old = any(newest(each) is not each for each in (type(self.model), *self._setting.given.values()))
         if is_old:
-            note = f"These are the rules of {kind.__name__} as the notebook now has them."
-            self._is_stale = False
-            self._play(lambda: f"{note} {self._setting.carry(newest(kind), given, newest)}")
+            self._reload()
         return is_old
 
     def _play(self, step: Callable[[], str] = str) -> None:
@@ -172,7 +170,7 @@ class Explorer:
             try:
                 with blaming_rules():
                     try:
-                        said = [self._read_files() if self._is_stale else "", step()]
+                        said = [self._renew() if self._is_stale else "", step()]
                     finally:
                         self._show_setting()
                     self._show_answer(said)

@@ -64,6 +64,14 @@ def _span(parameter: Parameter) -> tuple[float, float]:
     return low, max(low, 0) + reach if high is None else high
 
 
+def takes_several(parameter: Parameter) -> bool:
+    """Whether it is a list, or a choice whose own `parse` takes a list of its choices too."""
+    if parameter.choices and parameter.parse:
+        with suppress(Exception):  # a designer's own parse may fail in any way
+            return isinstance(parameter.parse(list(parameter.choices[:2])), list | tuple)
+    return parameter.kind == "list"
+
+
 def written(value: Any) -> str:
     """The value as a control shows it, which `read` takes back."""
     if isinstance(value, list | tuple):
@@ -90,9 +98,6 @@ def read(model: Model, name: str, text: str) -> tuple[str, Sequence[Any]]:
         if spelling.is_shift(text):
             return name, spelling.shifted(model, name, text)
         return name, spelling.values(text, replace(parameter, default=in_force(model, name)))
-    takes_several = parameter.kind == "list" or (parameter.kind == "choice" and parameter.parse)
-    if takes_several and "," in text and spelling.is_sweep(text):
+    if takes_several(parameter) and "," in text and spelling.is_sweep(text):
         text = f"[{text}]"
-    if takes_several and text.startswith("["):
-        parameter = replace(parameter, kind="list")
     return name, [spelling.value(text, parameter)]

@@ -106,6 +106,7 @@ def test_lists_of_words_can_be_typed():
     type_in(explorer, "income_to", "fighting,research")
     type_in(explorer, "hindrances", '"Debts: income -1"')
     assert explorer.model == sk.Lodge(months=2, income_to=["fighting", "research"], hindrances=["Debts: income -1"])
+    assert "income_to=[fighting,research]" in explorer.copied("command")
     for name in ("income_to", "hindrances"):
         type_in(explorer, name, explorer.controls[name].box.value + " ")
         assert has_chart(explorer), said(explorer)
