@@ -3,7 +3,6 @@
 import inspect
 import os
 import threading
-import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib.resources import files
@@ -32,19 +31,10 @@ _MOST_TYPED_ACROSS = 200
 _COPY = "navigator.clipboard.writeText(this.nextSibling.textContent).then(() => this.textContent = 'Copied')"
 
 
-def cause(error: BaseException, kind: type[Model] | None = None) -> str:
-    """An error in a line, with the place in the designer's own class if it came from there."""
-    if isinstance(error, InputError):
-        return str(error)
+def cause(error: BaseException) -> str:
     if isinstance(error, KeyboardInterrupt):
         return "Stopped. Move a control to play again."
-    homes = {base.__module__ for base in (kind.__mro__ if kind else ()) if not base.__module__.startswith("simkit.")}
-    places = [
-        f"In {frame.f_code.co_qualname}, line {line}: "
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") in homes
-    ]
-    return f"{''.join(places[-1:])}{type(error).__name__}: {error}"
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def alert(words: str) -> str:
@@ -176,7 +166,7 @@ class Explorer:
                     self._show_answer(said)
             except (Exception, KeyboardInterrupt, SystemExit) as error:  # a widget's traceback goes to a hidden log
                 self.picture.layout.display, self.picture.value, self.notes.value = "none", b"", ""
-                self.words.value = alert(cause(error, type(self.model)))
+                self.words.value = alert(cause(error))
             finally:
                 self._is_busy = False
                 self._answer.remove_class("simkit-busy")

@@ -101,14 +101,14 @@ def test_edits_to_a_data_file_are_followed(tmp_path):
     assert explorer.controls["threat"].value == 11 and has_chart(explorer)
 
 
-def test_a_fault_in_a_class_of_ones_own_is_told_by_its_place():
+def test_a_fault_in_a_class_of_ones_own_is_told_by_its_cause():
     class Fragile(sk.Pool):
         def check(self):
             return 1 / (self.dice - 3)
 
     explorer = sk.explore(Fragile(dice=4))
     explorer.controls["dice"].value = 3
-    assert re.search(r"Fragile.check, line \d+: ZeroDivisionError", said(explorer)) and not has_chart(explorer)
+    assert "ZeroDivisionError" in said(explorer) and not has_chart(explorer)
     explorer.controls["dice"].value, explorer.copy_as.value = 5, "command"
     assert "Only Python" in explorer.copy.value
 
