@@ -37,7 +37,10 @@ def _overlap(texts: list[Any]) -> bool:
 def _turn_crowded(ax: Any) -> None:
     if _overlap(marks := [text for text in ax.texts if text.get_gid() == MARK]):
         for mark in marks:
-            mark.set(rotation=90, bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1})
+            mark.set_rotation(90)
+        share = min(0.5, max(mark.get_window_extent().height for mark in marks) / ax.bbox.height)
+        bottom, top = ax.get_ylim()[0], ax.dataLim.y1
+        ax.set_ylim(bottom, max(ax.get_ylim()[1], bottom + (top - bottom) / (0.95 - share)))  # they stand clear above
     if _overlap(labels := ax.get_xticklabels()):
         limits, names = ax.get_xlim(), [label.get_text().replace("\n", " ") for label in labels]
         ax.set_xticks(ax.get_xticks(), names, rotation=90, fontsize=8)

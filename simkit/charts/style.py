@@ -97,7 +97,7 @@ def chart(ax: Axes | None = None, title: str = "", xlabel: str = "", ylabel: str
         if xlabel:
             ax.set_xlabel(wrapped(xlabel, 46 - longest_y_label(ax) if is_narrow(ax) else 80), parse_math=False)
         if ylabel:
-            ax.set_ylabel(wrapped(ylabel, 42), parse_math=False)
+            ax.set_ylabel(wrapped(ylabel, 26 if is_narrow(ax) else 42), parse_math=False)
 
 
 def longest_y_label(ax: Axes) -> int:

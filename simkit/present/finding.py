@@ -19,8 +19,24 @@ if TYPE_CHECKING:
 _LONG_PASSAGE = 12
 
 
+class Charted(Shown):
+    """An answer whose `draw` paints its chart."""
+
+    draw: Any
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the chart on these axes, or on a new figure."""
+        with charts.chart(ax) as ax:
+            self.draw(ax)
+        return ax
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write the chart as a .png, .svg or .pdf file."""
+        return charts.save(self.draw, path)
+
+
 @dataclass(repr=False, eq=False)
-class Finding(Shown):
+class Finding(Charted):
     """A one-sentence verdict, the tidy table behind it, and a chart.
 
     The table has a plain index and plain cells. Its figures stand in `mean`, with their 95% interval in `low` and
@@ -38,16 +54,6 @@ class Finding(Shown):
     percent: bool | Sequence[bool] = False
     heading: str = field(default="", kw_only=True)
     words: Mapping[str, str] = field(default_factory=dict, kw_only=True)
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the chart on these axes, or on a new figure."""
-        with charts.chart(ax) as ax:
-            self.draw(ax)
-        return ax
-
-    def save(self, path: str | PathLike[str]) -> Path:
-        """Write the chart as a .png, .svg or .pdf file."""
-        return charts.save(self.draw, path)
 
     def readable(self) -> Table:
         """The table for people: each figure rounded, and written with its interval."""

@@ -107,8 +107,8 @@ def change_words(change: Estimate, of_chance: bool, signed: bool = True) -> Figu
 
     def written(end: float) -> str:
         """Points have a chance's one decimal, unless that would hide them or their interval."""
-        is_plain = of_chance and abs(end) >= 0.1 and width >= 0.2
-        return f"{round(end, 9):.1f}".removesuffix(".0" * (low == high)) if is_plain else number(end, width)
+        is_plain = of_chance and abs(end) >= 0.1 and width >= 0.2 and round(end, 9) % 1
+        return f"{round(end, 9):.1f}" if is_plain else number(end, width)
 
     shown = f"{'+' if signed and value > 0 else ''}{written(value)}{' points' if of_chance else ''}"
     return Figure(shown if low == high else f"{shown} ({written(low)} to {written(high)})")

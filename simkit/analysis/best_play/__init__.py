@@ -8,6 +8,7 @@ from simkit.analysis.best_play.advice import BestPlay, Goal, refuse_plans
 from simkit.analysis.best_play.ranking import no_choices, ranked
 from simkit.batch.options import Options, RunOptions, checked_model
 from simkit.model import Model, Parameter
+from simkit.views.scope import with_setting
 
 
 def best_play(
@@ -31,6 +32,8 @@ def best_play(
         refuse_plans(plans)
         return ranked(model, measure, choices, goal or "max", options)
     if own_method := getattr(registry.study(type(model)), "best_play", None):
-        return own_method(model, measure, goal, plans, options)
+        best: BestPlay = own_method(model, measure, goal, plans, options)
+        best.verdict = with_setting(model, best.verdict, best.settings)
+        return best
     refuse_plans(plans)
     raise no_choices(model)

@@ -32,6 +32,7 @@ from simkit.stats.differences import told_apart as told_apart
 from simkit.stats.differences import widened as widened
 from simkit.stats.estimate import Estimate
 from simkit.stats.histograms import Z
+from simkit.views.scope import with_setting
 
 _POWER_Z = 0.8416  # four tables in five notice
 _MOST_PANELS, _MOST_ROWS = 6, 12
@@ -98,8 +99,9 @@ def compare(
     shown = [(about.title, d.base, d.variant, about.change(d.change)) for about, d in listed_rows]
     if still := [pair[0].title for pair in pairs if pair not in listed_rows]:
         notes.insert(0, f"No clear change in: {listed(map(clause, still), 3)}.")
+    edited = [name for name, value in model.given().items() if other.given().get(name) != value]
     return Comparison(
-        _verdict(_edit(model, other), lead, found[0], clear),
+        with_setting(model, _verdict(_edit(model, other), lead, found[0], clear), edited),
         frame(rows),
         lambda ax: _draw(ax, told_of[:_MOST_PANELS]),
         notes,

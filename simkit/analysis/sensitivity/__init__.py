@@ -147,7 +147,7 @@ def _steps(model: Model, name: str, asked: bool) -> Iterator[_Step]:
     elif is_ordered(declared) and is_number(now) and (asked or not declared.is_ruling):
         for way, value in ((MORE, stepped(declared, now, 1)), (LESS, stepped(declared, now, -1))):
             if value is not None and value != now:
-                yield _Step(name, way, name, value, f"{name} {spelt(now)} to {spelt(tidy(value))}")
+                yield _Step(name, way, name, value, f"{declared.label} {spelt(now)} to {spelt(tidy(value))}")
     elif asked:
         raise InputError(f"{name}={spelt(now)} is not a number, so there is no one more of it. Try sk.compare.")
 

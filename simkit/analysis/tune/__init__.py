@@ -20,6 +20,7 @@ from simkit.present.tables import Table
 from simkit.present.wording import listed
 from simkit.stats.estimate import Estimate
 from simkit.text import spelt
+from simkit.views.scope import with_setting
 
 _MOST_SETTINGS = Parameter(None, "", 1, MOST_POINTS).declared("most_settings", int | None)
 _NEIGHBOURS, _RUNNERS_UP, _MOST_ROWS = 2, 8, 20
@@ -74,8 +75,9 @@ def tune(
     outcome, range_notes = _searched(model, space, goals, _MOST_SETTINGS.checked(most_settings), options)
     settings = dict(outcome.best.settings)
     tuned = model.replace(settings)
+    varied = [*settings, *(name for goal in goals for name in (*goal.at, *goal.minus))]
     return Tuning(
-        outcome.verdict(),
+        with_setting(model, outcome.verdict(), varied),
         frame(_rows(outcome)),
         lambda ax: draw(ax, model, outcome),
         [*range_notes, *outcome.notes(), *tuned.remarks()],

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,8 @@ lazy from matplotlib.axes import Axes
 from simkit.dice import Die, in_words, notation
 from simkit.dice.die import Array
 from simkit.errors import InputError, unknown
-from simkit.present.page import Block, Page, Picture, Shown
+from simkit.present.finding import Charted
+from simkit.present.page import Block, Page, Picture
 from simkit.present.tables import Figure, Table
 from simkit.stats.estimate import FINEST_CHANCE
 lazy from simkit import charts
@@ -49,7 +48,7 @@ def dice_odds(*texts: str, chance: str = "at least") -> Odds:
 
 
 @dataclass(frozen=True, repr=False)
-class Odds(Shown):
+class Odds(Charted):
     """Prints as a summary and a table of chances. `table` holds every result, and `plot` and `save` give the chart."""
 
     dice: list[Die]
@@ -107,16 +106,6 @@ class Odds(Shown):
             words: dict[str, Any] = {"title": f"Rolling {chance} this", "xlabel": "Result", "ylabel": "Chance"}
             charts.lines(table, "result", "dice", percent=True, ax=panel, **words)
         charts.one_legend(panels, panels[-1])
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the chart on these axes, or on a new figure."""
-        with charts.chart(ax) as ax:
-            self.draw(ax)
-        return ax
-
-    def save(self, path: str | PathLike[str]) -> Path:
-        """Write the chart as a .png, .svg or .pdf file."""
-        return charts.save(self.draw, path)
 
     def _labels(self) -> list[str]:
         """Letters stand for expressions that are too long to head a column."""

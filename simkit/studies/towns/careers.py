@@ -39,9 +39,10 @@ def _towns(model: Realm | Recapture) -> str:
 
 
 def _start(model: Realm | Recapture) -> str:
-    alone = isinstance(model, Recapture) or (model.members == 1 and not model.new_character and not model.party)
-    said = "influence", "offers", "cycles", "urban_share", "town"
-    return f" from Influence {model.influence}" * alone + changes(model, *said)
+    start = f" from Influence {model.influence}"
+    if isinstance(model, Realm) and (model.members > 1 or model.new_character or "party" in model.given()):
+        start = ""
+    return start + changes(model, "influence", "offers", "cycles", "urban_share", "town")
 
 
 def influence_by_capture(model: Realm | Recapture, **options: Unpack[RunOptions]) -> Finding:

@@ -92,7 +92,7 @@ def test_only_a_side_with_something_to_ration_gets_plans():
 )
 def test_nothing_is_ranked_when_plans_cannot_matter(settings, words):
     best = sk.best_play(sk.Takeover(**settings))
-    assert words in best.verdict
+    assert words.casefold() in best.verdict.casefold()
     assert best.model == sk.Takeover(**settings)
 
 
