@@ -18,7 +18,7 @@ from simkit.batch.paired import Difference, all_differences
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
 from simkit.present.tables import Table
-from simkit.present.wording import capital, listed, typed
+from simkit.present.wording import capital, clause, listed, typed
 from simkit.present.wording import change_words as change_words
 from simkit.stats.differences import (
     beyond_noise,
@@ -32,6 +32,7 @@ from simkit.stats.differences import told_apart as told_apart
 from simkit.stats.differences import widened as widened
 from simkit.stats.estimate import Estimate
 from simkit.stats.histograms import Z
+from simkit.views.scope import with_setting
 
 _POWER_Z = 0.8416  # four tables in five notice
 _MOST_PANELS, _MOST_ROWS = 6, 12
@@ -79,8 +80,8 @@ def compare(
     if clear:
         plays, note = _plays(found[0], squares, lead.asked.given)
         notes.append(note)
-    if others := [about.label for about, _ in moved if about is not lead]:
-        notes.append(f"{'It also changes' if clear else 'It does change'} {listed(others, 6)}.")
+    if others := [about.title for about, _ in moved if about is not lead]:
+        notes.append(f"{'It also changes' if clear else 'It does change'}: {listed(map(clause, others), 3)}.")
     notes += unfinished_notes([unfinished.base, unfinished.variant])
     notes += [f"After the change: {remark}" for remark in other.remarks() if remark not in model.remarks()]
     notes.append(method_note([found[0].trials], checked))
@@ -95,11 +96,12 @@ def compare(
     ]
     told_of = [pairs[0], *(pair for pair in moved if pair is not pairs[0])]
     listed_rows = pairs if measures or len(pairs) <= _MOST_ROWS else told_of
-    shown = [(about.label, d.base, d.variant, about.change(d.change)) for about, d in listed_rows]
-    if still := [pair[0].label for pair in pairs if pair not in listed_rows]:
-        notes.insert(0, f"No clear change in {listed(still, 6)}.")
+    shown = [(about.title, d.base, d.variant, about.change(d.change)) for about, d in listed_rows]
+    if still := [pair[0].title for pair in pairs if pair not in listed_rows]:
+        notes.insert(0, f"No clear change in: {listed(map(clause, still), 3)}.")
+    edited = [name for name, value in model.given().items() if other.given().get(name) != value]
     return Comparison(
-        _verdict(_edit(model, other), lead, found[0], clear),
+        with_setting(model, _verdict(_edit(model, other), lead, found[0], clear), edited),
         frame(rows),
         lambda ax: _draw(ax, told_of[:_MOST_PANELS]),
         notes,
@@ -160,5 +162,5 @@ def _draw(ax: Axes, pairs: list[tuple[Quantity, Difference]]) -> None:
     panels = charts.panels(ax, len(pairs), height=1.7)
     for panel, (about, found) in zip(panels, pairs, strict=True):
         sides = frame([{"rules": "before", "mean": found.base}, {"rules": "after", "mean": found.variant}])
-        title = f"{about.label}: {about.change(found.change)}"
+        title = f"{about.title}: {about.change(found.change)}"
         charts.bars(sides, "rules", percent=about.is_chance, ax=panel, title=title)

@@ -20,6 +20,7 @@ from simkit.present.tables import Table
 from simkit.present.wording import listed
 from simkit.stats.estimate import Estimate
 from simkit.text import spelt
+from simkit.views.scope import with_setting
 
 _MOST_SETTINGS = Parameter(None, "", 1, MOST_POINTS).declared("most_settings", int | None)
 _NEIGHBOURS, _RUNNERS_UP, _MOST_ROWS = 2, 8, 20
@@ -74,8 +75,9 @@ def tune(
     outcome, range_notes = _searched(model, space, goals, _MOST_SETTINGS.checked(most_settings), options)
     settings = dict(outcome.best.settings)
     tuned = model.replace(settings)
+    varied = [*settings, *(name for goal in goals for name in (*goal.at, *goal.minus))]
     return Tuning(
-        outcome.verdict(),
+        with_setting(model, outcome.verdict(), varied),
         frame(_rows(outcome)),
         lambda ax: draw(ax, model, outcome),
         [*range_notes, *outcome.notes(), *tuned.remarks()],
@@ -127,7 +129,7 @@ def _by_setting(outcome: Outcome) -> Table:
         shown = [best, *sorted((c for c in outcome.tried if c is not best), key=lambda c: c.miss)[:_RUNNERS_UP]]
     shown = [outcome.achieved if candidate is best else candidate for candidate in shown]
     rows = [(*c.settings.values(), target.shown(c.figures[target]), "chosen" * (c is outcome.achieved)) for c in shown]
-    return Table([*axes, target.label, ""], rows)
+    return Table([*axes, target.label.replace(target.about.label, target.about.title, 1), ""], rows)
 
 
 def _by_target(outcome: Outcome) -> Table:

@@ -14,9 +14,17 @@ from simkit.games.lodges.hindrances import name_of
 from simkit.games.lodges.names import ATTRIBUTES, LEGENDARY, RANKS
 from simkit.games.lodges.settings import MOST_XP, BeforePlay
 from simkit.model import State
+from simkit.views.scope import changes
 
 HIGH_THREAT = 500
 """A Threat so far from 0 that a month's whole effect on it shows."""
+
+
+def in_its_style(lodge: Lodge, verdict: str, *said: str) -> str:
+    """The verdict, led by how the lodge plays and how fast the DOD climbs, which every figure depends on."""
+    step = "" if "dod_step" in said else f" at a DOD step of {lodge.dod_step}"
+    others = changes(lodge, "style", "dod_step", "months", *said)
+    return f"Playing as {lodge.style}{step}{others}, {verdict[0].lower()}{verdict[1:]}"
 
 
 def values_of(lodge: Lodge, parameter: str, values: Any) -> list[Any]:

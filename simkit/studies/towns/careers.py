@@ -21,6 +21,7 @@ from simkit.stats.estimate import number
 from simkit.studies.towns.charts import career_ends
 from simkit.views.cells import by_turn, cells
 from simkit.views.inputs import model_for
+from simkit.views.scope import changes
 
 NEARLY_ALL = 0.95
 
@@ -34,7 +35,15 @@ def _cutoffs(model: Realm | Recapture) -> dict[int, str]:
 
 
 def _towns(model: Realm | Recapture) -> str:
-    return f" ({_on_offer(model.urban_share)})" if isinstance(model, Realm) else f" on one {model.town} town"
+    towns = f" ({_on_offer(model.urban_share)})" if isinstance(model, Realm) else f" on one {model.town} town"
+    return towns + _start(model)
+
+
+def _start(model: Realm | Recapture) -> str:
+    start = f" from Influence {model.influence}"
+    if isinstance(model, Realm) and (model.members > 1 or model.new_character or "party" in model.given()):
+        start = ""
+    return start + changes(model, "influence", "offers", "cycles", "urban_share", "town")
 
 
 def influence_by_capture(model: Realm | Recapture, **options: Unpack[RunOptions]) -> Finding:
@@ -93,12 +102,14 @@ def towns_ruled(model: Realm, urban_shares: Sequence[float] | None = None, **opt
         title = f"Towns that {who} rules after {model.offers} on offer"
         charts.histogram(named, "ruled", "offered", ax=ax, title=title, xlabel="Towns ruled")
 
-    verdict = f"Of {towns_in_words(model.offers)} on offer, {who} ends up ruling on average {listed(clauses)}."
-    return Finding(verdict, table, draw, model.remarks(), percent=True)
+    verdict = (
+        f"Of {towns_in_words(model.offers)} on offer{_start(model)}, {who} ends up ruling on average {listed(clauses)}."
+    )
+    return Finding(verdict, table, draw, model.remarks(), percent=True, words={"ruled": "towns ruled"})
 
 
 def _on_offer(share: float) -> str:
-    return "hex towns only" if share == 0 else "urban towns only" if share == 1 else f"{100 * share:g}% urban towns"
+    return "hex towns only" if share == 0 else "urban towns only" if share == 1 else f"{100 * share:.3g}% urban towns"
 
 
 def career_stalls(model: Realm, **options: Unpack[RunOptions]) -> Finding:
@@ -132,7 +143,9 @@ def career_stalls(model: Realm, **options: Unpack[RunOptions]) -> Finding:
     ]
     if "stalled" in seen:
         verdict += ": " + _commonest_stalls(model, result, level)
-    return Finding(verdict + ".", table, draw, [*notes, *model.remarks()], percent=True)
+    return Finding(
+        verdict + ".", table, draw, [*notes, *model.remarks()], percent=True, words={"influence": "Influence"}
+    )
 
 
 def _commonest_stalls(model: Realm, result: Result, level: str) -> str:
