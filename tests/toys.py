@@ -1,4 +1,4 @@
-"""Small models, written as a designer would write them, that exercise the engine."""
+"""Small models in the array style of the first release, which keeps its meaning."""
 
 import numpy as np
 
@@ -60,7 +60,7 @@ def race_by_hand(goal=12, sides=6, risk=0.25):
 
 
 class Rerolls(sk.Model):
-    """Skips and repeats a label depending on the batch, which must not move any trial's dice."""
+    """Rolls a label once in some trials and twice in others."""
 
     def start(self):
         return {"total": 0}
@@ -106,6 +106,7 @@ class Brawl(sk.Model):
     def start(self):
         return {"health": [5, 7], "mood": 0.5, "hits": sk.Tally([0, 0])}
 
+    @sk.batched
     def turn(self, s, roll):
         rows = np.flatnonzero(roll("clash", "d3") > 1)
         part = s.only(rows)

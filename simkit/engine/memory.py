@@ -25,6 +25,9 @@ class Replanned(Learnt):
 def learn(key: Hashable, hint: Any) -> Learnt:
     if len(HINTS) > _MOST_HINTS:
         HINTS.clear()
+    if isinstance(key, tuple) and key[0] in ("kind", "class"):  # a wrong guess may have widened a state's form
+        for stale in [each for each in list(HINTS) if isinstance(each, tuple) and each[0] == "form"]:
+            HINTS.pop(stale, None)
     HINTS[key] = hint
     return Learnt()
 

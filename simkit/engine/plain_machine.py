@@ -74,7 +74,7 @@ class PlainMachine:
 
     def __init__(self, game: Game, memory: Memory, names: Sequence[str]) -> None:
         self._referee, self._memory, self._names = Referee(game, memory), memory, names
-        self._hint = ("reads turns", type(game).__qualname__)
+        self._hint = ("reads turns", type(game))
         self._positions: list[tuple[Hashable, int | None]] = []
         self._numbers: dict[Any, int] = {}
         self._forks: list[_Fork] = []

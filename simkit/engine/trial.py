@@ -156,7 +156,9 @@ def blamed(error: BaseException, context: str = "") -> BaseException:
         for frame, line in traceback.walk_tb(error.__traceback__)
     ]
     theirs = [
-        (file, line) for file, line, module in frames if is_rule(module) and not str(module).startswith("simkit.")
+        (file, line)
+        for file, line, module in frames
+        if is_rule(module) and not str(module).startswith("simkit.") and "-packages" not in file
     ]
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         theirs.append((error.filename, error.lineno))

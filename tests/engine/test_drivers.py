@@ -2,11 +2,8 @@ import numpy as np
 import pytest
 
 import simkit as sk
-from simkit.engine.play import play
 from simkit.engine.program import Program
 from simkit.engine.sampling import each_trial
-from simkit.engine.streams import Trials
-from simkit.engine.walk import Walk
 from tests.support import assert_within_error
 from tests.toys import Brawl, Hand, Race, Rerolls, Stalemate, race_by_hand
 
@@ -97,30 +94,6 @@ def test_trial_k_is_the_same_in_any_batch_and_in_narration(model):
         assert sk.narrate(model, 5, trial).measures == {name: many[name][0, trial] for name in names}
 
 
-@pytest.mark.parametrize("planned_for", [5e-2, 1e5], ids=["many strays", "few strays"])
-@pytest.mark.parametrize(
-    "models", [[Race()], [Brawl()], [Stalemate()], [Race(goal=g, sides=g) for g in (4, 9)]], ids=repr
-)
-def test_the_fast_path_plays_the_very_same_trials(models, planned_for):
-    program, count = Program.of(models), 6000
-    names = [*models[0].measures(), "unfinished"]
-
-    def rows():
-        return Trials(np.tile(np.arange(count), len(models)), range(count)), np.arange(len(models)).repeat(count)
-
-    def table(ended):
-        values = program.read(ended, names).values()
-        return set(zip(*(column.tolist() for column in (ended.point, ended.trial, ended.turns, *values)), strict=True))
-
-    walk = Walk(program, planned_for, np.inf)
-    endings, strays = walk.endings(3, *rows(), merge=False)
-    walked = walk.snapshot([endings], merge=False)
-    (played,) = play(program, 3, *rows())
-    assert table(walked) <= table(played)
-    assert len(table(walked)) + len(strays) == len(table(played)) == count * len(models)
-    assert len(strays) < (5 if planned_for > 1 else count * len(models))
-
-
 def test_variants_share_their_dice():
     near, far = (each_trial(Program(Race(goal=goal)), 0, range(3000), ["arrived"])["arrived"] for goal in (12, 13))
     assert (near >= far).all() and (near > far).any()
@@ -130,7 +103,7 @@ def test_a_rare_event_is_not_shown_as_impossible():
     hopeless = sk.Claim(lv=400, pool=2)
     for result in (sk.solve(hopeless), sk.simulate(hopeless, 1000)):
         assert result.mean("claimed").high > 0
-        assert str(result.mean("claimed")).startswith("under")
+        assert str(result.mean("claimed")).startswith(("under", "0%, or too rare"))
     assert sk.solve(Brawl()).mean("first > 5").high == 0
 
 

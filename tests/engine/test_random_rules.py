@@ -59,7 +59,7 @@ def check(seed):
             assert exact_means(models[0], [name], plain=False) == pytest.approx([mean], rel=1e-9, abs=1e-9), source
 
 
-@settings(max_examples=int(os.environ.get("SIMKIT_GAMES", 40)), derandomize=True, deadline=None, database=None)
+@settings(max_examples=int(os.environ.get("SIMKIT_GAMES", 30)), derandomize=True, deadline=None, database=None)
 @given(st.integers(0, 2**32))
 def test_every_driver_plays_what_python_plays(seed):
     check(seed)

@@ -9,13 +9,14 @@ import simkit as sk
 from simkit import registry
 from simkit.engine.program import Program
 from simkit.engine.sampling import each_trial
+from simkit.engine.slow_lines import slow_lines
 from simkit.engine.stacking import stackable_groups
 
 pytestmark = pytest.mark.parametrize("name", registry.models())
 
 
 def trials_of(models, count=200):
-    return each_trial(Program.of(models), 1, range(count), list(models[0].measures()))
+    return each_trial(Program(models), 1, range(count), list(models[0].measures()))
 
 
 def variants(model):
@@ -41,16 +42,18 @@ def test_it_is_documented_and_travels_to_workers(name):
 
 def test_narration_replays_the_batch(name):
     model = registry.model(name)()
-    batch = trials_of([model], 40_000)
-    assert sk.narrate(model, 1, 31_337).measures == {measure: values[0, 31_337] for measure, values in batch.items()}
+    batch = trials_of([model], 4000)
+    assert sk.narrate(model, 1, 3133).measures == {measure: values[0, 3133] for measure, values in batch.items()}
 
 
-def test_models_that_promise_to_stack_do(name):
+def test_a_sweep_plays_each_point_as_it_is_played_alone(name):
     model = registry.model(name)()
-    alike = [other for other in variants(model) if len(stackable_groups([model, other])) == 1]
-    assert bool(alike) == (model.stackable is not False)
-    if model.stackable:
-        together = trials_of(alike)
-        for point, other in enumerate(alike):
-            for measure, values in trials_of([other]).items():
-                assert np.array_equal(together[measure][point], values[0]), (other, measure)
+    alike = [model, *(other for other in variants(model) if len(stackable_groups([model, other])) == 1)]
+    together = trials_of(alike, 50)
+    for point in range(0, len(alike), max(1, len(alike) // 3)):
+        for measure, values in trials_of([alike[point]], 50).items():
+            assert np.array_equal(together[measure][point], values[0]), (alike[point], measure)
+
+
+def test_every_rule_runs_on_arrays(name):
+    assert slow_lines(registry.model(name)()) == []

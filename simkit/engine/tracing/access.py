@@ -233,10 +233,24 @@ class Access(Operators):
                 return place if there is True else -1
         return -2
 
+    def _key_places(self, box: Any, keys: Choice) -> dict[int, int]:
+        """By code, where a dict holds each option in every trial. Empty unless it holds them all."""
+        if type(box) is not Box or not issubclass(box.kind, dict):
+            return {}
+        places = {code: self._key_place(box, key) for code, key in (keys.options or {}).items()}
+        return places if min(places.values(), default=-1) >= 0 else {}
+
     def set_item(self, target: Any, index: Any, value: Any) -> None:
         if Choice in (type(target), type(index)):
             if type(target) is Choice:
                 self.cases(target, lambda option: self.set_item(option, index, value))
+            elif places := self._key_places(target, index):
+                entries = list(self.entries(target))
+                for code, place in places.items():
+                    key, held = entries[place][1]
+                    is_it = self.graph.arithmetic("eq", index.code, code)
+                    entries[place] = True, (key, self.select(is_it, value, held))
+                self.write(target.content, tuple(entries))
             else:
                 self.cases(index, lambda option: self.set_item(target, option, value))
         elif type(target) is Box and issubclass(target.kind, dict) and (place := self._key_place(target, index)) != -1:

@@ -67,7 +67,6 @@ class Calls(Instructions):
             abs: partial(self.unary, "abs"),
             bool: self.truth,
             len: self.size,
-            frozendict: lambda it=(): frozendict([pair for _, pair in self.entries(it)] if type(it) is Box else it),
             isinstance: self.is_instance,
             type: self.type_of,
             super: Parent,
@@ -85,6 +84,8 @@ class Calls(Instructions):
             rows.listed: self._listed,
             library._list: self._list,
             rows.kept: self._kept,
+            Row.__getitem__: self._get_in_row,
+            Row.__setitem__: self._set_in_row,
             Row.copy: lambda row: self._kept(row, None, "") if self._block_in(row) else self._enter(Row.copy, row),
             library._add: self.append,
             library._raw: self.raw,
@@ -214,6 +215,18 @@ class Calls(Instructions):
         if kind_of(value) is not None and (kind is None or kind_of(value) is kind_of(kind())):
             return value
         return self._enter(rows.kept, value, kind, name)
+
+    def _get_in_row(self, row: Any, index: Any) -> Any:
+        if kind_of(index) is Kind.INT:  # as the method does, in a tenth of the reading
+            return self.get_item(self.attribute(row, "items"), index)
+        return self._enter(Row.__getitem__, row, index)
+
+    def _set_in_row(self, row: Any, index: Any, value: Any) -> None:
+        is_whole = type(index) is slice and is_real(index) and index == slice(None) and self._block_in(value)
+        if not (is_whole or kind_of(index) is Kind.INT) or not (name := self.attribute(row, "name")):
+            return self._enter(Row.__setitem__, row, index, value)
+        items, value = self.attribute(row, "items"), self._kept(value, self.attribute(row, "kind"), name)
+        return self._become(items, self.attribute(value, "items")) if is_whole else self.set_item(items, index, value)
 
     def _become(self, box: Any, items: Box) -> None:
         if type(box) is not Box:

@@ -32,7 +32,7 @@ class TracedGame:
     """Games that differ only in numbers. Raises `Unreadable` if their state does not fit columns."""
 
     def __init__(self, games: Sequence[Game], memory: Memory) -> None:
-        self._games, self._memory, self._where = games, memory, type(games[0]).__qualname__
+        self._games, self._memory, self._where = games, memory, type(games[0])
         self.variables: list[Array] = [np.arange(len(games))]
         self._measures: dict[str, Traced] = {}
         is_resumed = turns.so_far(games[0]).position is not None

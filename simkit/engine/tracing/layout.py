@@ -13,7 +13,7 @@ from simkit.engine.tracing.rolls import Reader
 from simkit.engine.tracing.values import Box, Choice, Piece, Unreadable, is_real
 from simkit.plain.copies import frozen, is_piece, thawed
 
-_MOST_WORDS, _LONGEST_LOOSE_LIST, _FIRST_ROOM = 40, 16, 4
+_MOST_WORDS, _LONGEST_LOOSE_LIST, _FIRST_ROOM = 40, 7, 4
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ from simkit.plain import running
 from simkit.plain.copies import is_piece
 from simkit.plain.slips import Inverted
 
-_MOST_OPTIONS = 40
+_MOST_OPTIONS, _WIDEST_TABLE = 40, 512
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 _TYPES = {Kind.BOOL: [bool], Kind.WHOLE: [bool, int], Kind.INT: [int], Kind.NUMBER: [int, float], Kind.FLOAT: [float]}
 _STAND_INS = {Function: FunctionType, Method: MethodType, Generator: GeneratorType}
@@ -76,6 +76,19 @@ class Operators(Lists, ABC):
                 answers = {key: function(*values[:place], it, *values[place + 1 :]) for key, it in options.items()}
                 if {*map(type, answers.values())} == {bool} and _are_distinct(options, values):
                     return self._one_of(values[place].code, answers)
+        if (
+            options
+            and function is operator.getitem
+            and place
+            and is_real(values[0])
+            and is_real(tuple(options.values()))
+        ):
+            with suppress(Exception):
+                found = {key: running.element(values[0][option]) for key, option in options.items()}
+                if max(found) - min(found) < _WIDEST_TABLE and len(found) > 3:
+                    spare, keys = next(iter(found.values())), range(min(found), max(found) + 1)
+                    index = self.graph.arithmetic("sub", values[place].code, keys.start)
+                    return self.pick(index, [found.get(key, spare) for key in keys])
         is_wide = options is None or (len(options) > _MOST_OPTIONS and all(map(is_real, options.values())))
         if is_wide and not any(type(value) in (Box, Piece) for value in values):
             return self.request(function, values, guess=guess)
@@ -169,6 +182,8 @@ class Operators(Lists, ABC):
         function = getattr(operator, name, None) or getattr(operator, f"{name}_")
         if kind_of(left) is not None and kind_of(right) is not None:
             return self._numeric(name, function, left, right)
+        if name in ("eq", "ne") and _are_texts(left) and _are_texts(right):
+            return self.graph.arithmetic(name, left.code, right.code)
         if Choice in (type(left), type(right)):
             guess = Kind.BOOL if name in COMPARISONS else None
             return self.on_choice(function, lambda a, b: self.binary(name, a, b, in_place), left, right, guess=guess)
@@ -275,6 +290,12 @@ def _are_distinct(options: dict[int, Any], values: Sequence[Any]) -> bool:
     """Whether no option that differs between trials could be one of the other values."""
     is_word = all(kind_of(value) is None for value in values)
     return all(is_real(option) or (is_word and type(option) is not Choice) for option in options.values())
+
+
+def _are_texts(value: Any) -> bool:
+    """Whether it is a choice among words that are equal only if their codes are."""
+    options = value.options if type(value) is Choice else None
+    return bool(options) and all(option is None or type(option) is str for option in (options or {}).values())
 
 
 def _depth(node: Node) -> int:
