@@ -225,7 +225,11 @@ class LodgeSettings(TraitDice):
             )
 
     def parameters(self) -> dict[str, Parameter]:
-        rows = {"edge_rules": self.edge_table, "hindrance_rules": self.hindrance_table, "suits": self.suit_table}
+        rows: dict[str, Any] = {
+            "edge_rules": self.edge_table,
+            "hindrance_rules": self.hindrance_table,
+            "suits": self.suit_table,
+        }
         return super().parameters() | tables.parameters(rows, self.given())
 
     def remarks(self) -> Sequence[str]:

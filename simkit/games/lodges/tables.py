@@ -96,7 +96,7 @@ def cards(table: Mapping[str, Suit], jokers: int) -> tuple[dict[str, int], dict[
 
 def parameters(tables: Mapping[str, Mapping[str, Any]], given: Mapping[str, Any]) -> dict[str, Parameter]:
     """The cells by dotted name, each with the value in force as its default: every suit's, and those of new rows."""
-    found = {}
+    found: dict[str, Parameter] = {}
     for table, rows in tables.items():
         for name, row in rows.items():
             if table == "suits" or row != EDGES.get(name):
