@@ -107,6 +107,7 @@ def _branch_for(guard: Any, open_: list[tuple[Any, Branch]], live: set[Node]) ->
 
 def _step(node: Node, exact: bool) -> Step:
     kernel = partial(kernels.table, node.data) if node.op == "table" else kernels.KERNELS.get(node.op)
+    kernel = node.data if node.op == "apply" else kernel
     rolls = node.op in CHANCE or (node.op == "batched" and any(part[0] == "roll" for part in node.data.arguments))
     return Step(node, kernel, [argument for argument in arguments(node, exact) if not argument.column], rolls)
 

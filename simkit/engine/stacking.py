@@ -12,7 +12,7 @@ def stackable_groups(games: Sequence[Game], apart: Sequence[Any] | None = None) 
     """The games' indices, in groups whose members differ in plain numbers and nothing else, nor in `apart`."""
     by_class: dict[Any, list[int]] = defaultdict(list)
     for index, game in enumerate(games):
-        by_class[type(game), apart and apart[index]].append(index)
+        by_class[type(game), apart and apart[index], hasattr(game, "_aim") and index + 1].append(index)
     groups: dict[Any, list[int]] = defaultdict(list)
     for kind, indices in by_class.items():
         members = [games[index] for index in indices]

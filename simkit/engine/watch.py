@@ -33,8 +33,8 @@ class Watched(PlainRoll):
         if when:
             self.events.append(Event(text.format(*values) if values else text))
 
-    def chosen(self, label: str, options: Sequence[Any], rival: bool) -> Any:
-        choice = super().chosen(label, options, rival)
+    def chosen(self, label: str, options: Sequence[Any], place: int) -> Any:
+        choice = super().chosen(label, options, place)
         self.note("{}: {} (chosen)", label, choice, when=len(options) > 1)
         return choice
 
@@ -120,9 +120,9 @@ class Scripted(Watched):
             raise InputError(f"The script gives {value} for {label!r}, which {die.name or 'that die'} cannot show.")
         return bool(value) if die.yes_no else int(value), ""
 
-    def chosen(self, label: str, options: Sequence[Any], rival: bool) -> Any:
+    def chosen(self, label: str, options: Sequence[Any], place: int) -> Any:
         if label not in self._script or len(options) == 1:
-            return super().chosen(label, options, rival)
+            return super().chosen(label, options, place)
         if (choice := self._next_result(label)) not in options:
             raise unknown("option", choice, options, f"for {label!r}")
         self.note("{}: {} (chosen)", label, choice)

@@ -13,6 +13,8 @@ class Roll:
 
     watched = False
     """True while the trial is narrated."""
+    player: Any = None
+    """Who makes this turn's decisions, if not the first option."""
 
     def __call__(self, label: str, die: Any, when: Any = True) -> Any:
         """Roll `die`, or notation such as "2d6". Where `when` does not hold, nothing is rolled and the result is 0.
@@ -25,20 +27,28 @@ class Roll:
                 if isinstance(when, Inverted)
                 else "when= needs one yes or no, not a list of them. Roll once for each element."
             )
-        return self.result(label, die) if when is None or when else self.nothing(die)
+        value = self.result(label, die) if when is None or when else self.nothing(die)
+        if self.player is not None:
+            self.player.saw(label, value)
+        return value
 
     def choose(self, label: str, options: Iterable[Any], rival: bool = False) -> Any:
         """A player's decision: the first option, unless best play is asked for. A `rival` plays against the measure."""
         listed = options if isinstance(options, Sequence) else list(options)
         if not listed:
             raise InputError(f"roll.choose({label!r}, ...) got no options. Always offer one, such as 'pass'.")
-        return self.chosen(label, listed, rival)
+        if self.player is None:
+            return self.chosen(label, listed, 0)
+        place = self.player.place(label, listed, rival)
+        choice = self.chosen(label, listed, place)
+        self.player.took(listed.index(choice) if self.watched else place, choice)  # a script may overrule the player
+        return choice
 
     def note(self, text: str, *values: Any, when: Any = True) -> None:
         """Add a line to the narration, filling each {} with a value. Other drivers ignore it."""
 
-    def chosen(self, label: str, options: Sequence[Any], rival: bool) -> Any:
-        return options[0]
+    def chosen(self, label: str, options: Sequence[Any], place: int) -> Any:
+        return options[place]
 
     def result(self, label: str, die: Any) -> Any:
         raise NotImplementedError

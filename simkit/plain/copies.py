@@ -38,7 +38,7 @@ def is_piece(kind: type) -> bool:
     if hasattr(kind, "_declared") or issubclass(kind, type | Enum | FunctionType | MethodType | ModuleType):
         return False
     ours = kind.__module__.startswith("simkit.") and kind.__name__ in ("State", "Deck")
-    ours = ours or kind.__module__ in ("simkit.plain.rows", "simkit.engine.tracing.library")
+    ours = ours or kind.__module__ in ("simkit.plain.rows", "simkit.engine.tracing.library", "simkit.model.players")
     plain = all(base is object or base.__module__ != "builtins" for base in kind.__mro__) and kind.__dictoffset__ != 0
     return (ours or is_rule(kind.__module__)) and plain and not is_frozen_record(kind)
 

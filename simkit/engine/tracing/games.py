@@ -11,7 +11,8 @@ import numpy as np
 from simkit.engine.graph import Kind, Node
 from simkit.engine.memory import HINTS, Memory
 from simkit.engine.tracing import layout
-from simkit.engine.tracing.rolls import Reader, ReadersRoll
+from simkit.engine.tracing.decisions import DecisionReader as Reader
+from simkit.engine.tracing.rolls import ReadersRoll
 from simkit.engine.tracing.values import Choice, Piece, Unreadable, Variant
 from simkit.model import Array, Game, turns
 
@@ -85,6 +86,14 @@ class TracedGame:
         reader.call(turns.play_turn, [game, s, Piece(ReadersRoll, reader.path.guard)])
         form, self._form = self._form, layout.widened(self._form, layout.form_of(reader, s))
         return layout.stored(reader, form, s, self._where) if form == self._form else ()
+
+    def owners(self) -> list[str]:
+        """The field that each column belongs to."""
+        reader, found = Reader(self._memory, self.variables), list[str]()
+        for place, (name, part) in enumerate(zip(self._form.names, self._form.parts, strict=True)):
+            layout.loaded(reader, part, columns := count(), (self._where, place))
+            found += [name] * next(columns)
+        return found
 
     def measure(self, name: str) -> Traced:
         def read(reader: Reader, game: Any, s: Piece) -> Sequence[Any]:

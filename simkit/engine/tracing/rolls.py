@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simkit.dice import Die, Recipe, notation
-from simkit.engine.graph import Graph, Kind, Node, Place, kind_of
+from simkit.engine.graph import Graph, Guard, Kind, Node, Place, kind_of
 from simkit.engine.memory import HINTS, Memory
 from simkit.engine.tracing.calls import Calls
 from simkit.engine.tracing.lists import filled
@@ -110,21 +110,21 @@ class Reader(Calls):
             return self.cases(die, lambda option: self._result(roll, label, option))
         if hasattr(die.kind if type(die) is Piece else type(die), "rolled"):
             return self.call(self.attribute(die, "rolled"), [roll, label])
-        source, holes, parts, kind = self._source(die, roll)
+        source, holes, parts, kind = self._source(die)
         throw = Throw(label, source, len(parts), self.place)
         node = self.graph.emit("roll", [self._use(label), *holes], kind, throw, once=True)
         if len(parts) == 1:
             return node
         return outcome(parts, [self.graph.emit("part", [node], Kind.INT, (throw, n)) for n in range(len(parts))])
 
-    def _source(self, die: Any, roll: Piece) -> tuple[Any, Sequence[Node], tuple[str, ...], Kind]:
+    def _source(self, die: Any) -> tuple[Any, Sequence[Node], tuple[str, ...], Kind]:
         if isinstance(die, str | Die):
             die = notation(die) if isinstance(die, str) else die
             return die, (), ("value",), Kind.BOOL if die.yes_no else Kind.INT
         if recipe := self._recipe(die):
             maker, arguments = recipe
             if not isinstance(maker, Subgame):
-                procedure = self._procedure(maker, arguments, roll)
+                procedure = self._procedure(maker, arguments)
                 return procedure, procedure.inputs, maker.parts, Kind.INT
             shape = shape_of(self, (maker, arguments, ()), holes := [])
             return Request(shape), holes, maker.parts, Kind.INT
@@ -167,11 +167,12 @@ class Reader(Calls):
             return Choice(self._opaque(value.code), value.options)
         return like(value, map(self._opaque, value)) if isinstance(value, tuple) else value
 
-    def _procedure(self, compound: Compound, arguments: tuple[Any, ...], roll: Piece) -> Procedure:
+    def _procedure(self, compound: Compound, arguments: tuple[Any, ...]) -> Procedure:
         arguments = self._opaque(arguments)
         outer = self.graph, self.path, self._uses
         self.graph, self._uses = Graph(), {}
         self.follow(Path(self.graph.root, self.path.written.copy(), {}))
+        roll = Piece(ReadersRoll, self.path.guard)  # a die has no player
         try:
             arrivals = self.attempt(lambda: self.call(Compound.played, [compound, roll, arguments]))
             nodes, outputs = self.graph.nodes, [self.graph.node(value) for _, values in arrivals for value in values]
@@ -181,7 +182,7 @@ class Reader(Calls):
         if not arrivals:
             self.escape(next((node.data.why for node in nodes if node.op == "escape" and node.data.why), ""))
         own = set(nodes)
-        read = [*outputs, *(guard for node in nodes for guard in _conditions(node)), *_args(nodes)]
+        read = [*outputs, *(guard for node in nodes for guard in conditions_of(node.guard)), *_args(nodes)]
         return Procedure(nodes, [node for node in dict.fromkeys(read) if node not in own and not node.column], outputs)
 
     def _batched(self, rule: Batched, values: Sequence[Any]) -> Any:
@@ -301,8 +302,8 @@ def _args(nodes: list[Node]) -> list[Node]:
     return [argument for node in nodes for argument in node.args]
 
 
-def _conditions(node: Node) -> list[Node]:
-    found, guard = [], node.guard
+def conditions_of(guard: Guard) -> list[Node]:
+    found = []
     while guard.parent:
         found.append(guard.condition)
         guard = guard.parent

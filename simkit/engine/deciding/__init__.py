@@ -1,0 +1,1 @@
+"""Finding the best choice in every situation of a game."""
