@@ -24,7 +24,7 @@ from simkit.errors import InputError, TooLarge
 from simkit.model import UNFINISHED, Array
 from simkit.model.players import MOST_OPTIONS
 
-_MOST_SITUATIONS, _MOST_LINKS, _MOST_STAGES = 5_000_000, 40_000_000, 120
+_MOST_CELLS, _MOST_LINKS, _MOST_STAGES = 70_000_000, 40_000_000, 120
 _AT_ONCE = 1 << 16
 
 
@@ -80,7 +80,7 @@ class Situations:
         self.kept = [number for number in dict.fromkeys([*self._sources, TURNS]) if number not in self._slopes]
         """The columns of the state that make up a position."""
         self.blocks: list[Block] = []
-        self._links, self._at_once = 0, _AT_ONCE
+        self._links, self._cells, self._at_once = 0, 0, _AT_ONCE
 
     def _slope(self, objective: Objective, number: int) -> float | None:
         slopes = [slope(self._game.measure(name), number) for name in objective.names]
@@ -183,7 +183,7 @@ class Situations:
 
     def _linked(self, place: int, ways: Outcomes, options: int, clock: list[Column]) -> tuple[Any, Array]:
         size, gains = len(ways.origin), np.zeros((len(self.objectives), options))
-        self._budget.spend(8 * size)
+        self._budget.spend(size * (8 + len(ways.columns)))
         following = self.layers[(place + 1) % len(self.layers)]
         known = len(following.positions)
         if following.stage.decision is not None:
@@ -197,7 +197,8 @@ class Situations:
         self._budget.spend(40 * (len(following.positions) - known))
         links = sparse.csr_array((ways.chance, (ways.origin, target)), shape=(options, len(following.positions)))
         self._links += links.nnz
-        if self._links > _MOST_LINKS or sum(len(layer.positions) for layer in self.layers) > _MOST_SITUATIONS:
+        self._cells += (len(following.positions) - known) * (12 + sum(n.length or 1 for n in following.stage.held))
+        if self._links > _MOST_LINKS or self._cells > _MOST_CELLS:
             raise TooLarge("it has too many distinct positions")
         return links, gains
 
