@@ -16,6 +16,7 @@ from simkit.plain.rows import Row
 from simkit.plain.running import as_rule
 
 MOST_OPTIONS = 1 << 20
+PLAIN_LISTS = (Row, list, tuple)
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Following:
 
     game: Game
     policy: Any
+
+    @property
+    def _so_far(self) -> Any:
+        """Where a campaign stands, if the game is one."""
+        return self.game._so_far  # type: ignore[attr-defined]
 
     def seat(self, s: State, roll: Roll) -> None:
         roll.player = self.policy.player(s)
@@ -100,7 +106,7 @@ class TablePlayer:
 class Habit(NamedTuple):
     """At the decision `label`, take this option if the fact numbered `fact` lies from `low` to `high`.
 
-    The option is a digest, or its place where the options are no plain list.
+    The option is a digest. Where the options are no plain list, but amounts, it is 1 for the most and -1 for the least.
     """
 
     label: str
@@ -127,7 +133,7 @@ def fact_at(value: Any, path: tuple[Any, ...]) -> Any:
     for step in path:
         if isinstance(value, dict):
             value = value.get(step, 0)
-        elif isinstance(value, (Row, list, tuple)):
+        elif isinstance(value, PLAIN_LISTS):
             value = value[step] if step < len(value) else 0
         else:
             value = getattr(value, step, 0) if isinstance(step, str) else 0
@@ -152,11 +158,14 @@ class HabitPlayer:
         found, facts = 0, self.facts()
         for habit in self.policy.habits:
             if habit.label == label and habit.rival == bool(rival) and habit.low <= facts[habit.fact] <= habit.high:
-                if isinstance(options, (Row, list, tuple)):
+                if isinstance(options, PLAIN_LISTS):
                     for place, option in enumerate(options):
                         found = place if digest(option) == habit.option else found
                 else:
-                    found = min(int(habit.option), len(options) - 1)
+                    found = 0
+                    for place in (min(1, len(options) - 1), len(options) - 1):
+                        is_more = options[place] > options[found]
+                        found = place if is_more == (habit.option > 0) else found
         return found
 
     def took(self, place: int, choice: Any) -> None:

@@ -5,7 +5,10 @@ from typing import Any, Unpack
 
 from simkit import registry
 from simkit.analysis.best_play.advice import BestPlay, Goal, refuse_plans
-from simkit.analysis.best_play.ranking import no_choices, ranked
+from simkit.analysis.best_play.aim import Aim
+from simkit.analysis.best_play.decisions import decided
+from simkit.analysis.best_play.playing import unplayed
+from simkit.analysis.best_play.ranking import ranked
 from simkit.batch.options import Options, RunOptions, checked_model
 from simkit.model import Model, Parameter
 from simkit.views.scope import with_setting
@@ -22,11 +25,12 @@ def best_play(
 ) -> BestPlay:
     """The best way to play, whose `.model` plays it. Takes `run`'s options.
 
-    A Claim gets the best bid in every position, a Takeover the equilibrium among spending `plans`, and a Lodge its
-    builds ranked. For any model, `choices` names the parameters that a player picks, or maps them to the values to
-    try; they are ranked by the highest mean of `measure`, or the lowest with `goal="min"`.
+    The decisions marked with `roll.choose` get the best choice in every position, or good habits if the game is too
+    large to solve. The aim is the highest mean of `measure`, or the lowest with `goal="min"`. A Takeover gets the
+    equilibrium among spending `plans`. `choices` names parameters that a player picks once, or maps them to the values
+    to try, and ranks those.
     """
-    model, goal = checked_model(model), Parameter(None).declared("goal", Goal | None).checked(goal)
+    model, goal = unplayed(checked_model(model)), Parameter(None).declared("goal", Goal | None).checked(goal)
     Options.of(**options)
     if choices is not None and not (isinstance(choices, Sized) and not len(choices)):
         refuse_plans(plans)
@@ -36,4 +40,4 @@ def best_play(
         best.verdict = with_setting(model, best.verdict, best.settings)
         return best
     refuse_plans(plans)
-    raise no_choices(model)
+    return decided(model, Aim(measure, goal), options)

@@ -19,9 +19,10 @@ Goal = Literal["max", "min"]
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class BestPlay(Finding):
-    """`settings` are the parameter values that play best, and `model` is the model with them plugged in."""
+    """`model` plays this way, and gets the `value`. `settings` are the parameter values that it takes, if any."""
 
     model: Model
+    value: Estimate
     settings: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -47,7 +48,7 @@ def scores(models: Sequence[Model], abouts: Sequence[Quantity], options: Options
 
 def refuse_plans(plans: Any) -> None:
     if plans is not None and not (isinstance(plans, Sized) and not len(plans)):
-        raise InputError("plans are the ways to spend in a Claim or a Takeover, without choices. Leave them out here.")
+        raise InputError("plans are for a defended Takeover. To rank a Claim's, give choices={'spread': [1, 2, 3]}.")
 
 
 def distinct(names: list[str]) -> list[str]:

@@ -30,7 +30,8 @@ def no_choices(model: Model) -> InputError:
     likely = [name for name, p in model.parameters().items() if (p.choices or p.takes_policy) and not p.is_ruling]
     example = (likely or list(model.parameters()) or ["NAME"])[0]
     return InputError(
-        f"Best play needs to know which parameters of {kind} a player chooses. Name them, as in choices=[{example!r}] "
+        f"This {kind} meets no decision. Mark one in its rules with roll.choose(label, options), or name the "
+        f"parameters that a player chooses, as in choices=[{example!r}] "
         f"(--choose {example}), or give each the values to try."
         + (f" Likely ones: {', '.join(likely)}." if len(likely) > 1 else "")
     )
@@ -95,5 +96,6 @@ def ranked(model: Model, measure: str | None, choices: Any, goal: str, given: Ru
         [*models[first].remarks(), *notes, "Each choice holds for the whole game.", *found.notes],
         about.is_chance,
         model=models[first],
+        value=values[first],
         settings=ways[first],
     )

@@ -99,12 +99,18 @@ class Situations:
         self.head_start = sum((each * start[n][0] for n, each in self._slopes.items()), np.zeros(len(self.objectives)))
         self.layers[0].positions.number([start[number] for number in self.kept], 1)
         self._ends: list[tuple[Array, Array]] = []
+        costs = [np.inf]
         while self.layers[0].played < len(self.layers[0].positions):
+            left = self._budget.left
             for place, layer in enumerate(self.layers):
                 while layer.played < len(layer.positions):
                     numbers = np.arange(layer.played, min(len(layer.positions), layer.played + _AT_ONCE))
                     layer.played += len(numbers)
                     self._play(place, numbers)
+            costs.append(left - self._budget.left)
+            turns_left = min(self.program.length.last_turn + 1 - len(costs), 30)
+            if costs[-1] > 2 * costs[-2] and costs[-1] * turns_left > 2 * self._budget.left:
+                raise TooLarge("its positions multiply with every turn")
         self.over, self.worth = (np.concatenate(parts, axis=-1) for parts in zip(*self._ends, strict=True))
 
     def _positions(self, stage: Stage) -> Positions:
@@ -195,7 +201,8 @@ class Situations:
             for number, each in self._slopes.items():
                 gains += np.outer(each, np.bincount(ways.origin, ways.chance * state[number][0], options))
         self._budget.spend(40 * (len(following.positions) - known))
-        links = sparse.csr_array((ways.chance, (ways.origin, target)), shape=(options, len(following.positions)))
+        ends = ways.origin.astype(np.int32), target.astype(np.int32)
+        links = sparse.csr_array((ways.chance, ends), shape=(options, len(following.positions)))
         self._links += links.nnz
         self._cells += (len(following.positions) - known) * (12 + sum(n.length or 1 for n in following.stage.held))
         if self._links > _MOST_LINKS or self._cells > _MOST_CELLS:

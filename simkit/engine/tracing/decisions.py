@@ -1,6 +1,6 @@
 """Reading a player: digests of values, look-ups in a table of choices, and the decisions that are left to a solver."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -10,8 +10,12 @@ from simkit.engine.kernels import Column, measured
 from simkit.engine.tracing.interpreter import Frame, Stretch
 from simkit.engine.tracing.rolls import Reader, conditions_of
 from simkit.engine.tracing.values import Box, Choice, Piece, is_real
+from simkit.model import Roll
 from simkit.model.players import TablePlayer, looked_up
 from simkit.plain.digests import digest, mixed
+
+UNPLAYED = sentinel("UNPLAYED")
+"""In a job's memory if a decision was read that no player makes, as inside a compound die."""
 
 
 @dataclass(eq=False)
@@ -43,6 +47,11 @@ class DecisionReader(Reader):
     @cached_property
     def known(self) -> dict[Any, Callable[..., Any]]:
         return super().known | {digest: self._digest, TablePlayer.decide: self._decide, TablePlayer.name: self._name}
+
+    def call(self, function: Any, values: Sequence[Any] = (), named: dict[str, Any] | None = None) -> Any:
+        if function is Roll.choose and "player" not in values[0].slots:
+            self.memory.calls[UNPLAYED] = True
+        return super().call(function, values, named)
 
     def _drain(self, stretch: Stretch) -> None:
         outer, self._frames = self._frames, (*self._frames, stretch.frame)

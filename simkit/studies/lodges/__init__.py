@@ -5,7 +5,6 @@ from simkit.studies.lodges.curves import lodge_gate, lodge_progress, lodge_ranks
 from simkit.studies.lodges.help import help_or_advance
 from simkit.studies.lodges.research import research_cost
 from simkit.studies.lodges.wall import lodge_recovery, lodge_wall, month_outcomes
-lazy from simkit.studies.lodges.best_build import best_build as best_play  # noqa: F401
 
 __all__ = [
     "help_or_advance",

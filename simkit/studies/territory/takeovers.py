@@ -40,7 +40,6 @@ class Equilibrium(BestPlay):
 
     payoffs: pd.DataFrame
     responses: pd.DataFrame
-    value: Estimate
     exploitability: float
 
     def readable(self) -> Table:
