@@ -23,6 +23,7 @@ from simkit.cli.arguments import (
     one_model,
     runs,
 )
+from simkit.cli.playing import PLAY, as_played
 from simkit.cli.printing import Format, show
 from simkit.errors import InputError
 from simkit.model import Model
@@ -39,7 +40,7 @@ Vary = Annotated[list[str] | None, _repeated("--vary", "NAME[=VALUES]", "A param
 
 
 def _model_and_ranges(name: str, settings: list[str] | None, varied: list[str] | None) -> tuple[Model, dict[str, Any]]:
-    kind = load_model(name)
+    kind = as_played(load_model(name))
     fixed, ranges = _fixed_and_ranges(kind, settings, varied)
     return kind(**fixed), ranges
 
@@ -101,8 +102,8 @@ def tune(
     **options: Unpack[RunOptions],
 ) -> None:
     """Find the values that meet targets or an experiment's expectations: simkit tune claim lv=5..40 --target 60%"""
-    experiment = read_experiment(Path(model)) if is_experiment(model) else None
-    kind = type(experiment.setup.model) if experiment else load_model(model)
+    experiment = read_experiment(Path(model), PLAY.get()) if is_experiment(model) else None
+    kind = type(experiment.setup.model) if experiment else as_played(load_model(model))
     fixed, ranges = _fixed_and_ranges(kind, settings, vary)
     if not ranges:
         raise InputError("Nothing is varied. Give a range, as in lv=5..40, or name a parameter: --vary lv.")
@@ -135,9 +136,9 @@ def compare(
     **options: Unpack[RunOptions],
 ) -> None:
     """Play two rulebooks on the same dice: simkit compare takeover ties=none,defender, or --to ties=defender"""
-    kind = load_model(model)
+    kind = as_played(load_model(model))
     fixed, pairs = spelling.settings(kind, settings or [])
-    second = load_rival(other, kind) if other else kind
+    second = as_played(load_rival(other, kind)) if other else kind
     edits, swept = spelling.settings(second, changes or [], fixed | {name: both[-1] for name, both in pairs.items()})
     if crowded := [*swept, *(name for name, values in pairs.items() if len(values) != 2)]:
         raise InputError(f"compare takes two rulebooks, so {crowded[0]} has too many values. For more, use simkit run.")
@@ -208,7 +209,7 @@ def best_play(
     plot: PlotOption = None,
     **options: Unpack[RunOptions],
 ) -> None:
-    """Find the best way to spend or build. A list of values (pay=roll,levy) ranks those choices."""
+    """Find the best choice at each decision. A list of values (pay=roll,levy) ranks those choices."""
     chosen, choices = _model_and_ranges(model, settings, choose)
     if any(values is None for values in choices.values()) and any(choices.values()):
         raise InputError("Give values for every choice, as in pay=roll,levy, or only their names with --choose.")

@@ -10,6 +10,7 @@ import typer
 from simkit.batch.options import Options
 from simkit.batch.spelling import model_and_grid, value
 from simkit.campaigns.loading import load_model
+from simkit.cli.playing import as_played, plays
 from simkit.cli.printing import WHOLE, Format
 from simkit.errors import InputError, unknown
 from simkit.model import Model
@@ -103,12 +104,12 @@ def runs(command: Callable[..., None]) -> Callable[..., None]:
     with_options.__name__, with_options.__doc__ = command.__name__, command.__doc__
     vars(with_options)["__signature__"] = inspect.Signature([*own, *flags])
     with_options.__annotations__ = {p.name: p.annotation for p in (*own, *flags)}
-    return with_options
+    return plays(with_options)
 
 
 def swept_model(name: str, settings: list[str] | None) -> tuple[Model, dict[str, list[Any]]]:
     """The model at the grid's first point, and the grid: the parameters given as a range or a list."""
-    return model_and_grid(load_model(name), settings or [])
+    return model_and_grid(as_played(load_model(name)), settings or [])
 
 
 def one_model(name: str, settings: list[str] | None) -> Model:

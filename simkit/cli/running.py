@@ -22,6 +22,7 @@ from simkit.cli.arguments import (
     runs,
     swept_model,
 )
+from simkit.cli.playing import plays
 from simkit.cli.printing import Format, show_page, show_table, write_chart
 from simkit.model import UNFINISHED, Measure, Model
 from simkit.present import wording
@@ -124,4 +125,4 @@ def narrate(
 
 def register(app: typer.Typer) -> None:
     app.command()(runs(run))
-    app.command()(narrate)
+    app.command()(plays(narrate))

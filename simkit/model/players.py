@@ -27,9 +27,8 @@ class Following:
     policy: Any
 
     @property
-    def _so_far(self) -> Any:
-        """Where a campaign stands, if the game is one."""
-        return self.game._so_far  # type: ignore[attr-defined]
+    def _so_far(self) -> turns.SoFar:
+        return turns.so_far(self.game)
 
     def seat(self, s: State, roll: Roll) -> None:
         roll.player = self.policy.player(s)

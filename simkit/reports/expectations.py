@@ -95,7 +95,8 @@ class Expectation:
         values = ", ".join(f"{name}={spelt(point.get(name, value))}" for name, value in self.at.items())
         where = (f" given {self.given}" if self.given else "") + (f" at {values}" if values else "")
         where += f" minus that at {typed(self.minus)}" if self.minus else ""
-        return f"{type(self.setup.model).__name__}: the {figure} of {self.measure}{where} {bounds}"
+        play = f" (play: {self.setup.play})" if self.setup.play else ""
+        return f"{type(self.setup.model).__name__}{play}: the {figure} of {self.measure}{where} {bounds}"
 
 
 def _noise(bound: float) -> float:

@@ -25,11 +25,12 @@ class Experiment:
     expectations: list[Expectation]
 
 
-def read_experiment(path: Path) -> Experiment:
+def read_experiment(path: Path, play: str | None = None) -> Experiment:
+    """`play` overrules the top of the file."""
     table = read_toml(path, "experiment")
     # From its own folder every path in the file means the same to everyone, and reports can show it as it was typed.
     with within(path), chdir(path.parent):
-        keys = validated(table)
+        keys = validated(table | ({"play": play} if play else {}))
         setup, sections, expectations = read_setup(keys, keys.fixed), [], []
         if not keys.sections or keys.sweep or keys.measures or keys.given:
             sections.append(sweep_section(keys, setup))

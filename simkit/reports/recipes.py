@@ -36,6 +36,7 @@ def settings(setup: Setup) -> dict[str, Any]:
     rulings = [name for name in values if model._declared[name].is_ruling]
     return {
         "model": setup.name,
+        **({"play": setup.play} if setup.play else {}),
         **{"method": defaults.method, "trials": None, "seed": defaults.seed} | setup.options,
         "parameters": {name: value for name, value in values.items() if name not in rulings},
         "rulings": {name: values[name] for name in rulings},

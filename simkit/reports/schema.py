@@ -61,6 +61,7 @@ class SetupKeys(BaseModel):
     parameters_go: ClassVar[str] = ""
 
     model: Name | None = None
+    play: Name | None = None
     method: Any = None
     trials: Any = None
     precision: Any = None
@@ -150,7 +151,7 @@ class ExperimentKeys(SetupKeys):
     def _holds_parameters(cls, values: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         """In TOML a line below `[fixed]` belongs to that table, which surprises people."""
         name = info.field_name
-        for key in values.keys() & {"model", "method", "trials", "measures"}:
+        for key in values.keys() & {"model", "play", "method", "trials", "measures"}:
             raise InputError(f"{key} stands under [{name}], which is for parameters. Move it to the top of the file.")
         for key in values.keys() & info.data.get("fixed", {}).keys():
             raise InputError(f"{key} stands under both [fixed] and [sweep]. Keep one.")

@@ -9,6 +9,7 @@ from simkit.campaigns.loading import load_model
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.reports.schema import SetupKeys
+lazy from simkit.analysis.best_play.playing import playing
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Setup:
     fixed: dict[str, Any]
     options: dict[str, Any]
     model: Model
+    play: str | None = None
 
 
 def read_setup(keys: SetupKeys, fixed: dict[str, Any], outer: Setup | None = None) -> Setup:
@@ -31,6 +33,8 @@ def read_setup(keys: SetupKeys, fixed: dict[str, Any], outer: Setup | None = Non
         name, kind, inherited = outer.name, type(outer.model), outer.fixed
     else:
         name, kind, inherited = str(keys.model), load_model(str(keys.model)), {}
+    if play := keys.play or (outer and outer.play):
+        kind = playing(kind, play)
     shifts = {key: value for key, value in fixed.items() if is_shift(value)}
     fixed = inherited | {key: value for key, value in fixed.items() if key not in shifts}
     model = kind(**{key: _located(kind, key, value) for key, value in fixed.items()})
@@ -38,7 +42,8 @@ def read_setup(keys: SetupKeys, fixed: dict[str, Any], outer: Setup | None = Non
         fixed[key], *more = shifted(model, key, text)
         if more:
             raise InputError(f"{key} takes one value here, not {text!r}. Several go in a sweep.")
-    return Setup(name, fixed, options, model.replace({key: fixed[key] for key in shifts}) if shifts else model)
+    model = model.replace({key: fixed[key] for key in shifts}) if shifts else model
+    return Setup(name, fixed, options, model, play or None)
 
 
 def _located(kind: type[Model], name: str, value: Any) -> Any:

@@ -29,7 +29,7 @@ def tune_experiment(
             f"{path} sweeps {name}, so it has no one value to tune. Vary another, or take it out of [sweep]."
         )
     pairs = zip(experiment.expectations, keys.expectations, strict=True)
-    promises = [expectation for expectation, written in pairs if not written.model]
+    promises = [expectation for expectation, written in pairs if not (written.model or written.play)]
     if not promises:
         raise InputError(f"{path} has no expectation about its own model, so there is nothing to keep. Add one.")
     for name in (name for promise in promises for name in ranges if is_shift(promise.at.get(name))):
@@ -40,7 +40,7 @@ def tune_experiment(
         found = tune(setup.model, ranges, targets=targets, most_settings=most_settings, **chosen)
     notes = [_lines_to_change(experiment, found)] if found.edit and not found.conflicts else []
     if apart := len(experiment.expectations) - len(promises):
-        notes.append(f"Expectations that name a model of their own do not follow [fixed], and were left out: {apart}.")
+        notes.append(f"Expectations that name their own model or play were left out: {apart}.")
     found.notes = [*notes, *found.notes]
     return found
 

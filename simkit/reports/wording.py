@@ -62,8 +62,9 @@ def _section(section: Section, finding: Finding, outer: Setup, leads: bool) -> I
 def _departures(own: Setup, outer: Setup) -> str:
     """How a section's settings differ from the recipe's."""
     same_model = own.name == outer.name
-    shared = (outer.fixed if same_model else {}) | outer.options
-    values = ", ".join(f"{k}={spelt(v)}" for k, v in (own.fixed | own.options).items() if shared.get(k) != v)
+    shared = (outer.fixed if same_model else {}) | outer.options | {"play": outer.play}
+    given = own.fixed | own.options | {"play": own.play}
+    values = ", ".join(f"{k}={spelt(v)}" for k, v in given.items() if shared.get(k) != v)
     if same_model:
         return f"Run with {values}." if values else ""
     return f"Run on {type(own.model).__name__}{' with ' + values if values else ''}."

@@ -26,13 +26,14 @@ def command(
         flags = {"method": "simulate", "trials": options.most_trials if options.precision else options.trials}
         flags = {flag: value for flag, value in (flags | {"precision": options.precision}).items() if value}
     flags |= {"seed": options.seed} if sampled and options.seed else {}
-    name, words = model_name(type(model)), setting_words(model, grid)
+    name, words = model_name(getattr(model, "_unplayed", type(model))), setting_words(model, grid)
     if name is None or words is None:
         listed = {name: list(values) for name, values in grid.items()}
         arguments = [repr(listed), f"measures={measure!r}"] if measure else []
         arguments += [f"{flag}={value!r}" for flag, value in flags.items()]
         return f"sk.{'sweep' if measure else 'narrate'}({', '.join(['model', *arguments])})"
     flags = ({"measure": measure} if measure else {}) | flags
+    flags |= {"play": model._aim.typed(model)} if hasattr(model, "_aim") else {}
     options_typed = [word for flag, value in flags.items() for word in (f"--{flag}", str(value))]
     return command_line(["simkit", "run" if measure else "narrate", name, *words, *options_typed])
 

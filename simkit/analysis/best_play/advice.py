@@ -48,7 +48,7 @@ def scores(models: Sequence[Model], abouts: Sequence[Quantity], options: Options
 
 def refuse_plans(plans: Any) -> None:
     if plans is not None and not (isinstance(plans, Sized) and not len(plans)):
-        raise InputError("plans are for a defended Takeover. To rank a Claim's, give choices={'spread': [1, 2, 3]}.")
+        raise InputError("plans are the ways to spend in a Claim or a Takeover, without choices. Leave them out here.")
 
 
 def distinct(names: list[str]) -> list[str]:

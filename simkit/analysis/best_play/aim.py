@@ -26,6 +26,12 @@ class Aim:
         declared = model.measures().get(self.about(model).name)
         return -1 if declared and (declared.warning or declared.duration) else 1
 
+    def typed(self, model: Model) -> str:
+        """As the option `play` takes it."""
+        if self == Aim():
+            return "best"
+        return f"{'max' if self.sign(model) > 0 else 'min'} {self.measure or next(iter(model.measures()))}"
+
     def words(self, model: Model) -> str:
         return f"{self.about(model).words} as {'high' if self.sign(model) > 0 else 'low'} as they can"
 

@@ -37,7 +37,7 @@ _MOST_DECISIONS, _MOST_ROWS = 4, 12
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class Decided(BestPlay):
-    """`default` is the value if every decision takes its first option. `is_best` is false for play that is only good."""
+    """`default` is the value if each decision takes its first option. `is_best` is false if play is only good."""
 
     default: Estimate
     policy: Policy | GoodHabits
@@ -86,7 +86,7 @@ def _best(model: Model, aim: Aim, solution: Solution, played: Model) -> Decided:
     uses, usual_uses = policy.uses(solution.picks, solution.played), policy.uses(firsts, usual)
     if not uses:
         (survey := Survey(policy_of([]))).watch(model, 0)
-        if not survey.names and UNPLAYED not in game.program.memory.calls:
+        if not survey.labels and UNPLAYED not in game.program.memory.calls:
             raise no_choices(model)
 
     pairs = sorted(uses | usual_uses, key=lambda pair: (-uses.get(pair, 0), -usual_uses.get(pair, 0)))
@@ -98,7 +98,7 @@ def _best(model: Model, aim: Aim, solution: Solution, played: Model) -> Decided:
     has_rival = any(block.rival.any() for block in game.blocks)
     notes += _against_rival(about, solution, value) if has_rival else []
     if never := policy.never_worth_taking():
-        notes.append(f"Never worth taking at these settings: {listed([f'{b} ({a})' for a, b in never], 6)}.")
+        notes.append(f"Never worth taking at these settings: {listed([f'{b} for {a}' for a, b in never], 6)}.")
     if len(rows) > _MOST_ROWS:
         notes.append(f"These are the commonest {_MOST_ROWS} of {len(rows):,} choices.")
     if UNPLAYED in game.program.memory.calls:
@@ -114,7 +114,9 @@ def _best(model: Model, aim: Aim, solution: Solution, played: Model) -> Decided:
                 return draw_policy(ax, name, policy.met[name], facts)
         return _bars(ax, about, "best play", value, default)
 
-    opening = f"With {'best' if solution.is_best else 'good'} play{' on both sides' * has_rival}, {about.words} is {value}"
+    opening = (
+        f"With {'best' if solution.is_best else 'good'} play{' on both sides' * has_rival}, {about.words} is {value}"
+    )
     if abs(gain := value - default) <= 1e-9 * max(1, abs(value)):
         verdict = f"{opening}, the same as with the default play."
     elif has_rival:

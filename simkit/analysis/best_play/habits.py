@@ -20,6 +20,7 @@ from simkit.model import UNFINISHED, Array, Model, State
 from simkit.model.players import PLAIN_LISTS, Following, Habit, HabitPlayer, Habits
 from simkit.model.state import fields
 from simkit.plain.digests import digest, parts_of
+from simkit.plain.rows import Row
 
 _SEARCH_SEEDS = 0xB357 << 48  # far from any seed that people type, so that their dice are fresh
 _WORK, _FEWEST_ROWS, _MOST_ROWS = 6e9, 12_000, 400_000
@@ -33,12 +34,13 @@ type Path = tuple[Any, ...]
 
 @dataclass
 class Survey:
-    """What a few plain trials meet at each decision. A die's total this turn is the fact with the path (None, label)."""
+    """What a few plain trials meet at each decision. A die's total this turn has the path (None, label)."""
 
     policy: Habits
     options: dict[Key, Counter[float]] = field(default_factory=lambda: defaultdict(Counter))
     facts: dict[Key, dict[Path, list[Any]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
     names: dict[tuple[str, float], str] = field(default_factory=dict)
+    labels: set[str] = field(default_factory=set)
 
     def player(self, s: State) -> HabitPlayer:
         return _Surveyor(self, s)
@@ -57,8 +59,8 @@ class Survey:
 def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
     if isinstance(value, int | float | str):
         yield path, value
-    for step, part in parts_of(value) or ():
-        yield from _leaves(part, path if step == "items" else (*path, step))
+    for step, part in parts_of(value.tolist() if isinstance(value, Row) else value) or ():
+        yield from _leaves(part, (*path, step))
 
 
 class _Surveyor(HabitPlayer):
@@ -72,6 +74,7 @@ class _Surveyor(HabitPlayer):
             self._dice[label] += value
 
     def place(self, label: str, options: Sequence[Any], rival: bool) -> int:
+        self._survey.labels.add(label)
         if len(options) > 1:
             key, is_list = (label, bool(rival)), isinstance(options, PLAIN_LISTS)
             named = {float(digest(o)): str(o) for o in options} if is_list else {1.0: "the most", -1.0: "the least"}
@@ -161,4 +164,4 @@ def improved(model: Model, aim: Objective, show: bool) -> list[Advice] | None:
                 progress.advance(1 / len(survey.options))
             if len(kept) == before:
                 break
-    return kept if survey.options else None
+    return kept if survey.labels else None

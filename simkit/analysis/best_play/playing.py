@@ -21,7 +21,7 @@ def strategy(model: Model, aim: Aim, options: Options) -> Solution | list[Advice
     objectives = aim.objectives(model)
     if options.method != "simulate":
         try:
-            with Progress(1, "", options.progress):
+            with Progress(1, "games solved", options.progress):
                 return solved(model, objectives)
         except TooLarge as error:
             if options.method == "exact":

@@ -97,7 +97,7 @@ class Policy:
         return {(self._decision(code), str(self._words[word])): float(n) for (code, word), n in pairs.items()}
 
     def never_worth_taking(self) -> list[tuple[str, str]]:
-        """Decisions and options that are offered where the choice matters, and in no such position are among the best."""
+        """Each decision's options that are offered where the choice matters, and are never among the best there."""
         offered: dict[tuple[str, str], Any] = {}
         good: set[tuple[str, str]] = set()
         for number, (block, decision) in enumerate(zip(self._game.blocks, self._decisions(), strict=True)):

@@ -30,7 +30,7 @@ def no_choices(model: Model) -> InputError:
     likely = [name for name, p in model.parameters().items() if (p.choices or p.takes_policy) and not p.is_ruling]
     example = (likely or list(model.parameters()) or ["NAME"])[0]
     return InputError(
-        f"This {kind} meets no decision. Mark one in its rules with roll.choose(label, options), or name the "
+        f"This {kind} has no decision to search. Mark one in its rules with roll.choose(label, options), or name the "
         f"parameters that a player chooses, as in choices=[{example!r}] "
         f"(--choose {example}), or give each the values to try."
         + (f" Likely ones: {', '.join(likely)}." if len(likely) > 1 else "")

@@ -129,7 +129,10 @@ class Situations:
             going = (~self._ended(state, size)).nonzero()[0]
             numbers, size = numbers.take(going), len(going)
             label, count, rival = np.full(size, -1), np.ones(size, int), np.zeros(size, bool)
-            clock, held = [taken(state[TURNS], going)] * self._clock, [taken(state[n.data], going) for n in layer.stage.held]
+            clock, held = (
+                [taken(state[TURNS], going)] * self._clock,
+                [taken(state[n.data], going) for n in layer.stage.held],
+            )
         for part, ways in self._outcomes(layer, numbers, count.astype(np.intp), held):
             owner = np.arange(len(numbers))[part].repeat(count[part])
             links, gains = self._linked(place, ways, len(owner), [taken(taken(c, owner), ways.origin) for c in clock])
@@ -178,7 +181,9 @@ class Situations:
             values = {node: taken(column, owner + low) for node, column in zip(layer.stage.held, held, strict=True)}
             values[layer.stage.decision] = measured(numbers[part].take(owner) * MOST_OPTIONS + place)
             try:
-                ways = outcomes(layer.stage.plan, values, np.ones(len(owner)), self.program.memory, self._budget, dice_of)
+                ways = outcomes(
+                    layer.stage.plan, values, np.ones(len(owner)), self.program.memory, self._budget, dice_of
+                )
             except Overflow:
                 if part.stop == low + 1:
                     raise

@@ -57,7 +57,9 @@ def _explored(game: Game, objectives: Sequence[Objective], remembers: bool, budg
         owners = program.dependence(True).game.owners()
         needed = {*table.fields, *("turns" if number == TURNS else owners[number] for number in situations.kept)}
         if len(needed) > len(table.fields):
-            return Table(tuple(name for name in dict.fromkeys([*owners, "turns"]) if name in needed), remembers), situations
+            return Table(
+                tuple(name for name in dict.fromkeys([*owners, "turns"]) if name in needed), remembers
+            ), situations
         situations.explore()
         return table, situations
 

@@ -66,7 +66,9 @@ def _where(rows: Any, data: Array) -> Array:
 def stages_of(nodes: Sequence[Node], ends: Sequence[Node]) -> list[Stage]:
     """Decisions on which none of the `ends` depends are left out."""
     live = needed(nodes, ends, True)
-    names = [node.data.option for node in nodes if node.op == "decide" and node in live and node.data.option is not None]
+    names = [
+        node.data.option for node in nodes if node.op == "decide" and node in live and node.data.option is not None
+    ]
     live = needed(nodes, [*ends, *names], True)
     nodes = [node for node in nodes if node in live]
     cuts = [-1, *(place for place, node in enumerate(nodes) if node.op == "decide")]

@@ -115,7 +115,7 @@ def onward_picks(game: Situations, allowed: Sequence[Array]) -> Picks:
 
 @dataclass
 class Course:
-    """What a way of playing gives: the first objective's mean, the chance of no end, and the visits to each situation."""
+    """A way of playing: the first objective's mean, the chance of no end, and the visits to each situation."""
 
     value: float
     unfinished: float
@@ -148,7 +148,7 @@ def course(game: Situations, picks: Picks, budget: Budget) -> Course:
     visits = [np.bincount(reached, seen, sizes[0])]
     for flow in flows[:-1]:
         visits.append(flow @ visits[-1])
-    value = (mass + seen * (1 - going)) @ game.worth[0].take(reached) + sum(map(np.dot, visits, gains))
+    value = (mass + seen * (1 - going)) @ game.worth[0].take(reached) + sum(map(np.dot, visits, gains, strict=True))
     return Course(float(value + game.head_start[0]), float(mass @ going), visits)
 
 

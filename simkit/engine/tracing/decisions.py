@@ -13,6 +13,7 @@ from simkit.engine.tracing.values import Box, Choice, Piece, is_real
 from simkit.model import Roll
 from simkit.model.players import TablePlayer, looked_up
 from simkit.plain.digests import digest, mixed
+from simkit.plain.rows import Row
 
 UNPLAYED = sentinel("UNPLAYED")
 """In a job's memory if a decision was read that no player makes, as inside a compound die."""
@@ -37,7 +38,7 @@ def _looked_up(table: Any, key: Column) -> Column:
 
 
 def fact_name(name: str, step: Any) -> str:
-    return name if step == "items" else f"{name}.{step}" if isinstance(step, str) else f"{name}[{step}]"
+    return f"{name}.{step}" if isinstance(step, str) else f"{name}[{step}]"
 
 
 class DecisionReader(Reader):
@@ -89,6 +90,8 @@ class DecisionReader(Reader):
             yield name, False, value
         elif is_real(value) or (type(value) is Choice and all(map(is_real, (value.options or {}).values()))):
             yield name, True, self.word(value)
+        elif type(value) is Piece and issubclass(value.kind, Row):
+            yield from self._facts(name, self.attribute(value, "items"))
         elif isinstance(value, Piece | Box | tuple):
             is_dict = type(value) is Box and issubclass(value.kind, dict)
             for there, step, part in self._parts(value):
@@ -111,7 +114,9 @@ class DecisionReader(Reader):
             facts += [(name, False, value) for name, value in held.items()]
         self._decision = Decision([fact[:2] for fact in facts])
         given = [key, self.word(label), count, self.truth(rival), *(fact[2] for fact in facts)]
-        return self.graph.emit("decide", [*given, *conditions_of(self.graph.guard)], Kind.INT, self._decision, once=True)
+        return self.graph.emit(
+            "decide", [*given, *conditions_of(self.graph.guard)], Kind.INT, self._decision, once=True
+        )
 
     def _name(self, _: Piece, choice: Any) -> None:
         if self._decision:

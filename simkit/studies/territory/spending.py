@@ -28,9 +28,11 @@ def best_spending(model: Model, measure: str | None, goal: Goal | None, plans: A
             "Each challenge of a Tenure is its own game. Find best play for a Takeover, and give its spreads to the "
             "Tenure; or rank one side's with choices=['defender_spread'] (--choose defender_spread)."
         )
-    if not (isinstance(model, Takeover) and model.defended):
+    if not isinstance(model, Claim | Takeover):
         refuse_plans(plans)
-        return (best_claim if isinstance(model, Claim | Takeover) else decided)(model, Aim(measure, goal), options)  # type: ignore[arg-type]
+        return decided(model, Aim(measure, goal), options)
+    if isinstance(model, Claim) or not model.defended:
+        return best_claim(model, Aim(measure, goal), _listed(plans), options)
     headline = next(iter(model.measures()))
     if quantity(model, measure).name != headline or goal == "min":
         raise InputError(

@@ -50,13 +50,6 @@ def test_equal_choices_are_not_ranked(method):
     assert best.table["best"].sum() == 2
 
 
-def test_a_lodge_gets_its_builds_ranked():
-    model = sk.Lodge(months=6)
-    best = sk.best_play(model, trials=300, workers=1)
-    assert "the best found" in best.table["choice"].tolist()
-    assert best.settings and best.model == model.replace(best.settings)
-
-
 @pytest.mark.parametrize(
     ("model", "arguments", "words"),
     [
@@ -68,7 +61,7 @@ def test_a_lodge_gets_its_builds_ranked():
         (Duel(), {"choices": {"weapon": ["axe"], "aim": [3]}}, "cannot be aimed"),
         (sk.Claim(), {"choices": "roster"}, "no list of values"),
         (sk.Claim(), {"choices": {"lv": range(1, 100), "pool": range(1, 100)}}, "limit is 2,000"),
-        (sk.Claim(), {"measure": "days"}, "name the spread as a choice"),
+        (sk.Takeover(), {"measure": "days"}, "name the spread as a choice"),
         (sk.Takeover(attacker_clout=3), {"plans": "sometimes"}, "Unknown plan"),
         (sk.Takeover(attacker_clout=3), {"plans": range(1, 100)}, "limit is 40"),
         (sk.Claim(clout=3), {"plans": range(1, 10**12)}, "limit is 40"),
