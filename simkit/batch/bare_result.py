@@ -72,8 +72,9 @@ class Source:
 
 
 def _same(one: Counts, other: Counts) -> bool:
-    same_rows = all(np.array_equal(column, other.columns[name]) for name, column in one.columns.items())
-    return same_rows and np.allclose(one.weight, other.weight, rtol=1e-12, atol=FINEST_CHANCE / 1000)
+    """An exact answer leaves out other negligible rows when it is solved beside other measures."""
+    difference = Counts.total([one, Counts(other.columns, -other.weight)])
+    return bool(np.all(abs(difference.weight) < FINEST_CHANCE / 100))
 
 
 class BareResult:

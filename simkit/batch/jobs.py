@@ -21,7 +21,7 @@ from simkit.stats.histograms import Histograms
 from simkit.stats.queries import Query
 
 MOST_TRIALS_IN_ALL = 10**11
-SAMPLING_SECONDS = 0.7
+SAMPLING_SECONDS = 1.5
 _FIRST_TURNS = 1 << 23
 _FEWEST_TRIALS = 65_536  # with fewer rows than this, NumPy's cost per call outweighs the work
 

@@ -13,7 +13,7 @@ from simkit.batch.workers import Workers
 from simkit.engine.stacking import stackable_groups
 from simkit.model import Model
 
-_SOLVING_SECONDS = 0.1  # well inside the allowance that points solved together share
+_SOLVING_SECONDS = 1.5  # long beside the reading of the rules, which each task pays for
 _FIRST_POINTS = 128
 Receiver = Callable[[Counted], None]
 

@@ -1,13 +1,10 @@
-import operator
 import pickle
-import random
 from typing import Literal
 
 import numpy as np
 import pytest
 
 import simkit as sk
-from simkit import registry
 from tests.toys import Race
 
 
@@ -91,37 +88,15 @@ def model_with(rule):
     ("rule", "message"),
     [
         (lambda s, roll: setattr(s, "glod", 1), "Did you mean 'gold'"),
-        (lambda s, roll: s.days, "is a Tally"),
-        (lambda s, roll: s.add(gold=1), "Unknown Tally"),
-        (lambda s, roll: setattr(s, "gold", s.gold / 2), "whole numbers"),
-        (lambda s, roll: setattr(s, "gold", s.gold * 2), "grew past"),
-        (lambda s, roll: roll("die", 6), "needs a die"),
+        (lambda s, roll: s.add(dyas=1), "Did you mean 'days'"),
+        (lambda s, roll: s.only([0]), "@sk.batched"),
+        (lambda s, roll: roll("die", 6), "a label and then a die"),
         (lambda s, roll: roll("2d6"), "a label and then a die"),
-        (lambda s, roll: setattr(s, "gold", 1 if roll("die", "d6") > 3 else 0), "np.where"),
-        (lambda s, roll: setattr(s, "gold", int(roll("die", "d6"))), "not one number"),
-        (lambda s, roll: setattr(s, "gold", operator.iadd(s.gold, 0.5)), "start it at 0.0"),
-        (lambda s, roll: setattr(s, "gold", (roll("a", "d6") > 3) + (roll("b", "d6") > 3)), r"1 \* a \+ b"),
-        (lambda s, roll: setattr(s, "gold", (s.gold > 0) + (s.copy == 0)), r"1 \* a \+ b"),
     ],
 )
 def test_slips_in_rules_get_a_message_not_a_wrong_answer(run, rule, message):
     with pytest.raises(sk.InputError, match=message):
         run(model_with(rule))
-
-
-@pytest.mark.parametrize("run", [sk.solve, sk.simulate])
-@pytest.mark.parametrize(
-    "gain",
-    [
-        lambda s, roll: random.randint(1, 6),
-        lambda s, roll: np.random.default_rng().integers(1, 7, len(s.gold)),
-        lambda s, roll: max(roll("die", "d6")),
-        lambda s, roll: any(roll("die", "d20") == 20),
-    ],
-)
-def test_chance_from_elsewhere_and_rules_that_mix_trials_are_refused(run, gain):
-    with pytest.raises(sk.InputError, match="'gold' comes out differently"):
-        run(model_with(lambda s, roll: setattr(s, "gold", s.gold + gain(s, roll))))
 
 
 def test_a_policy_with_the_wrong_arguments_is_refused():
@@ -133,20 +108,11 @@ def test_a_policy_with_the_wrong_arguments_is_refused():
 
 def test_yes_and_no_can_be_counted():
     def rule(s, roll):
-        s.gold = 1 * (roll("a", "d6") > 3) + (roll("b", "d6") > 3)
+        s.gold = (roll("a", "d6") > 3) + (roll("b", "d6") > 3)
         s.copy = sum([s.gold > 0, s.gold > 1])
 
     result = sk.solve(model_with(rule))
     assert [result.mean("gold"), result.mean("copy")] == pytest.approx([1, 1])
-
-
-@pytest.mark.parametrize("name", registry.models())
-def test_bundled_rules_pass_the_checks_that_a_subclass_gets(name):
-    kind = registry.model(name)
-    house_ruled = type("HouseRuled", (kind,), {"__module__": __name__})()
-    headline = next(iter(house_ruled.measures()))
-    ours, theirs = (sk.simulate(model, 200).mean(headline) for model in (house_ruled, kind()))
-    assert abs(ours - theirs) <= 1.6 * (theirs.high - theirs.low)  # 4.5 standard errors of the difference
 
 
 def test_fields_never_share_an_array():

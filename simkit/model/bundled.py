@@ -1,3 +1,0 @@
-from simkit.model.base import Model
-
-BundledGame = PhasedGame = Model
