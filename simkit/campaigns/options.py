@@ -26,8 +26,9 @@ _ENDINGS, _GAMES_EACH = 200, 20
 _STUDENT = 1.972  # 95% for the mean of `_ENDINGS` values
 
 
-def _at(rest: Model, position: Hashable) -> Model:
-    vars(game := object.__new__(type(rest))).update(vars(rest), _so_far=SoFar(so_far(rest).turns + 1, position))
+def standing_at(rest: Model, where: SoFar) -> Model:
+    """The same game elsewhere. Such copies can be played side by side."""
+    vars(game := object.__new__(type(rest))).update(vars(rest), _so_far=where)
     return game
 
 
@@ -63,7 +64,8 @@ def forecasts(decision: Decision, measure: str | None = None) -> list[tuple[Any,
     options = [decision.options[place] for place in range(min(len(decision.options), MOST_OPTIONS))]
     numbers: dict[Hashable, int] = {}
     points = [[numbers.setdefault(end, len(numbers)) for end in _endings(decision, option)] for option in options]
-    program = Program([_at(decision.rest, position) for position in numbers])
+    played_by_then = so_far(decision.rest).turns + 1
+    program = Program([standing_at(decision.rest, SoFar(played_by_then, position)) for position in numbers])
     played = [_played(program, question.names, these) for these in points]
     values = [np.broadcast_to(question(columns), _ENDINGS * _GAMES_EACH) for columns in played]
     if not np.isfinite(values).all():

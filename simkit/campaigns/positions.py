@@ -42,7 +42,7 @@ class Positions:
         state = thawed(self._state)
         for name, data in entries((HERE,), position, self._like, self.start).items():
             place, words = (HERE, name), self._words.get(name, Words())
-            if words.places and not isinstance(data, list):
+            if words.places and len(words.places) == len(self._like[name]):
                 listed = entries(place, data, words.places).items()
                 like = self._like[name][0]
                 value = [self._values.read(_number(it, words, (*place, k)), like, (*place, k)) for k, it in listed]
