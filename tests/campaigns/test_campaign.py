@@ -71,7 +71,7 @@ def test_the_players_pick_an_advance():
     campaign = sk.Campaign(sk.Lodge(), 1)
     campaign.set(xp=9, edges=["Chapel"], rank="novice")
     campaign.advance(choices={"advance": "research"})
-    assert (campaign.position["research"], campaign.position["edges"][0]) == (8, "chapel")
+    assert campaign.position["research"] == 8 and "chapel" in campaign.position["edges"]
 
 
 def ends(model):

@@ -48,7 +48,7 @@ def test_every_kind_of_value_survives_a_save_after_each_turn(seed, tmp_path):
 
 
 def test_comments_survive(file):
-    edit(file, "[position]", "# after the siege\n[position]")
+    edit(file, "\n[position]", "\n# after the siege\n[position]")
     edit(file, "fights = 0", "fights = 0  # so far")
     file.write_text(file.read_text() + "# about that edit\n")
     with sk.Campaign.editing(file) as campaign:

@@ -78,7 +78,7 @@ def test_a_campaign_goes_wherever_a_model_does(simkit):
     assert table("view", "fan", "c.toml")[0]["night"] == 2
     assert "25.5" in simkit("compare", "c.toml", "--against", "house.py:Generous")
     assert "bonus=3" in simkit("tune", "c.toml", "bonus=0..5", "--target", "26.5")
-    Path("e.toml").write_text('title = "Ahead"\nmodel = "c.toml"\n[[section]]\ntitle = "Luck"\nview = "luck"\n')
+    Path("e.toml").write_text('question = "Ahead"\nmodel = "c.toml"\n[[sections]]\ntitle = "Luck"\nview = "luck"\n')
     simkit("report", "e.toml")
     assert "is 9 after night 2" in next(Path().rglob("README.md")).read_text()
 
