@@ -15,7 +15,7 @@ from types import ModuleType
 from simkit import registry
 from simkit.engine.trial import blamed
 from simkit.errors import InputError, RuleError, unknown
-from simkit.files import read_text
+from simkit.files import portable, read_text
 from simkit.model import Model
 
 _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>[^:/\\]*))?", re.IGNORECASE)
@@ -56,6 +56,20 @@ def load_model(name: str, folder: str | PathLike[str] = "") -> type[Model]:
     if found is None:
         raise unknown("model", match["name"], kinds, f"in {path}")
     return found
+
+
+def model_name(kind: type[Model], folder: str | PathLike[str] = os.curdir) -> str | None:
+    """What loads this class from `folder`, if anything does."""
+    if hasattr(kind, "_so_far"):
+        return portable(file, folder) if (file := vars(kind).get("_campaign_file")) else None
+    if kind in registry.models(kind.__name__).values():
+        return kind.__name__.lower()
+    module = sys.modules.get(kind.__module__)
+    file = getattr(module, "__file__", None)
+    # Loading a script by its path would run the whole script again.
+    if not file or kind.__module__ == "__main__" or not hasattr(module, kind.__qualname__):
+        return None
+    return f"{portable(file, folder)}:{kind.__name__}"
 
 
 def _execute(path: Path) -> ModuleType:

@@ -242,6 +242,7 @@ class Campaign:
             self._game, self._position = game, self._logged()
             self._edit(game, tables[HERE], Entry("Edit", tables["played"]))
             self._stand(game, self.played, self._position)
+            type(self._rest)._campaign_file = str(file.resolve())  # type: ignore[attr-defined]
         except BadValue as error:
             line = document.line_of(text, error.place) if error.place else 1
             shown = text.split("\n")[line - 1].strip()

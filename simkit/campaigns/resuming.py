@@ -24,6 +24,8 @@ class Resumed:
     """A variant that would have begun otherwise differs in that way now, unless play has since changed that value."""
 
     _game: ClassVar[type[Model]]
+    _settings: ClassVar[dict[str, Any]]
+    _house_rules: ClassVar[dict[str, Any]]
     _played: ClassVar[int]
     _position: ClassVar[Position]
     _course: ClassVar[Course]
@@ -31,9 +33,13 @@ class Resumed:
     _states: ClassVar[tuple[Any, Any]]
     """`_began` and `_position`, frozen."""
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls._house_rules = cls._house_rules | cls._settings
+
     def __init__(self, *ordered: Any, **values: Any) -> None:
         super().__init__(*ordered, **values)
-        for name in values.keys() & self._began.keys() - as_model(self)._house_rules.keys():
+        for name in values.keys() & self._began.keys() - self._settings.keys():
             if self._began[name] != self._position[name] and self._so_far.position == self._states[1]:
                 raise self._too_late((name,))
 
@@ -87,7 +93,7 @@ def followed(position: Position, began: Position, would_begin: Position) -> tupl
     return {name: position[name] for name in would_begin}, passed
 
 
-def unplayed(model: Model) -> Model:
+def unplayed[M: Model](model: M) -> M:
     """The same rules, from their own start."""
     return model._game(**model._given) if isinstance(model, Resumed) else model
 
@@ -100,15 +106,14 @@ def resumed(game: Model, played: int, position: Position, course: Course) -> typ
         "__qualname__": kind.__qualname__,
         "__doc__": kind.__doc__,
         "_game": kind,
+        "_settings": dict(game._given),
         "_played": played,
         "_position": position,
         "_course": tuple(course),
         "_began": positions.start,
         "_states": (frozen(new_state(game)), positions.lenient(position)),
     }
-    rest: Any = type(kind.__name__, (Resumed, kind), members)
-    rest._house_rules = dict(game._given)
-    return rest
+    return type(kind.__name__, (Resumed, kind), members)
 
 
 def beside(first: type[Model], second: type[Model]) -> type[Model]:

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from simkit.batch.loading import load_model
+from simkit.batch.loading import load_model, model_name
 from simkit.campaigns.log import Entry, positions
 from simkit.campaigns.positions import HERE, Position
-from simkit.campaigns.settings import located, model_name, saved_settings
+from simkit.campaigns.settings import located, saved_settings
 from simkit.campaigns.values import BadValue, entries, wrong
 from simkit.errors import InputError
 from simkit.model import Model
@@ -29,7 +29,8 @@ def is_campaign(tables: Mapping[str, Any]) -> bool:
 def tables_of(game: Model, seed: int, position: Position, log: Sequence[Entry], folder: Path) -> dict[str, Any]:
     blank = vars(Entry("", -1))
     entries = [{key: value for key, value in vars(entry).items() if value != blank[key]} for entry in log]
-    values = FORMAT, model_name(type(game), folder), seed, log[-1].played, *saved_settings(game, folder), position
+    name = model_name(type(game), folder) or f"{type(game).__name__} (in Python)"
+    values = FORMAT, name, seed, log[-1].played, *saved_settings(game, folder), position
     return dict(zip(_KEYS, (*values, entries), strict=True))
 
 

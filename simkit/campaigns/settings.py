@@ -1,25 +1,14 @@
 """A campaign's model and settings, as a file in some folder names them."""
 
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from simkit import registry
 from simkit.errors import InputError
 from simkit.files import portable
 from simkit.model import Model, Parameter
-
-
-def model_name(kind: type[Model], folder: Path) -> str:
-    """A class from a notebook or a running script has only its name, since opening the campaign must not run that."""
-    if registry.models(kind.__name__).get(kind.__name__) is kind:
-        return kind.__name__.lower()
-    file = None if kind.__module__ == "__main__" else getattr(sys.modules.get(kind.__module__), "__file__", None)
-    is_in_file = file and kind.__qualname__ == kind.__name__
-    return f"{portable(file, folder)}:{kind.__name__}" if file and is_in_file else f"{kind.__name__} (in Python)"
 
 
 def _data(value: Any) -> Any:

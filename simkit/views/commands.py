@@ -1,12 +1,11 @@
 """Models and their settings as a command spells them."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from simkit import registry
 from simkit.batch import spelling
+from simkit.batch.loading import model_name
 from simkit.batch.options import Options
 from simkit.errors import InputError
 from simkit.files import portable
@@ -36,17 +35,6 @@ def command(
     flags |= {"play": model._aim.typed(model)} if hasattr(model, "_aim") else {}
     options_typed = [word for flag, value in flags.items() for word in (f"--{flag}", str(value))]
     return command_line(["simkit", "run" if measure else "narrate", name, *words, *options_typed])
-
-
-def model_name(kind: type[Model]) -> str | None:
-    if kind in registry.models(kind.__name__).values():
-        return kind.__name__.lower()
-    module = sys.modules.get(kind.__module__)
-    file = getattr(module, "__file__", None)
-    # Loading a script by its path would run the whole script again.
-    if not file or kind.__module__ == "__main__" or not hasattr(module, kind.__qualname__):
-        return None
-    return f"{portable(file)}:{kind.__name__}"
 
 
 def setting_words(model: Model, grid: Mapping[str, Sequence[Any]]) -> list[str] | None:

@@ -7,6 +7,7 @@ from simkit.batch.options import checked_model
 from simkit.batch.result import Result
 from simkit.errors import InputError
 from simkit.model import Model
+from simkit.model.turns import so_far
 
 type Measures = str | Sequence[str] | None
 
@@ -38,3 +39,9 @@ def one_measure(result: Result, measure: str | None) -> str:
     if measure:
         return one_name(measure)
     return next((name for name in result.measures if name not in result.yes_no), next(iter(result.measures)))
+
+
+def not_under_way[M: Model](view: str, model: M) -> M:
+    if so_far(model).position is not None:
+        raise InputError(f"{view} replays a game from its start, so it takes no campaign. Name the model instead.")
+    return model

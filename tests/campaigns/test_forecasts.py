@@ -10,6 +10,7 @@ from simkit.campaigns.options import forecasts, standing_at
 from simkit.engine.program import Program
 from simkit.engine.sampling import Sampler, each_trial
 from simkit.model.turns import so_far
+from simkit.studies.lodges.stages import as_it_stands
 from tests.campaigns.games import Bets
 from tests.support import STANDARD_ERRORS, assert_within_error
 
@@ -106,3 +107,26 @@ def test_luck_places_the_campaign_among_all_games():
     assert "6.2" in sk.views.luck(nights((4, 5)).model, "won >= 9").verdict
     with pytest.raises(sk.InputError, match="needs a campaign"):
         sk.views.luck(Bets())
+
+
+def test_a_subclass_of_the_rest_keeps_its_settings():
+    rest = nights((1, 5), (1, 1), model=Bets(bonus=1)).model
+    assert sk.solve(type("More", (type(rest),), {})()).mean("won") == pytest.approx(26.5)
+
+
+def test_views_of_a_war_go_on_from_its_position():
+    campaign = sk.Campaign(sk.War(rounds=12), 1, played=9)
+    campaign.set({"owner.Gate": "players", "owner.Well": "neutral", "strength.Bandits": 2})
+    odds = sk.views.map_odds(campaign.model, trials=200).table.set_index(["node", "ends"])["mean"]
+    assert odds["Gate", "players"] == 1 and 0 < odds["Well", "neutral"] < 1
+    assert "Bandits from 2 to" in sk.views.strength_by_round(campaign.model, trials=200).verdict
+    timeline = sk.views.war_timeline(campaign.model)
+    assert timeline.table["round"].min() == 9
+
+
+def test_views_of_other_stages_take_the_lodge_as_it_stands():
+    campaign = sk.Campaign(sk.Lodge(), 1, played=9)
+    campaign.set(rank="Seasoned", xp=20, dod=1, advances=4, fighting=8)
+    assert sk.Campaign(as_it_stands(campaign.model)).position == campaign.position | {"advances_earned": 4}
+    with pytest.raises(sk.InputError, match="takes no campaign"):
+        sk.views.farming(sk.Campaign(sk.Recapture()).model)

@@ -111,6 +111,8 @@ class WarSettings(Combat):
 
     @cached_property
     def _leaves_neutral_ground(self) -> bool:
+        if hasattr(type(self), "_so_far"):  # a campaign's position can be edited
+            return True
         return self.routed != "absorbed" or self.fled == "neutral" or self.neutral in self.first_owners
 
     @cached_property

@@ -12,6 +12,7 @@ from simkit.batch.single import run
 from simkit.errors import InputError
 from simkit.games.factions import War
 from simkit.model import Parameter
+from simkit.model.turns import so_far
 from simkit.present.finding import Finding
 from simkit.present.wording import clause, listed
 from simkit.stats.estimate import Estimate
@@ -60,7 +61,8 @@ def strength_by_round(model: War, **options: Unpack[RunOptions]) -> Finding:
     war = war_for("strength_by_round", model)
     table = _by_round(run(war, **options), "faction", {name: f"strength.{name}" for name in factions_of(war)})
     last = _in_round(table, war.rounds, False)
-    moves = [f"{faction.name} from {faction.strength} to {last[faction.name]}" for faction in war.world.factions]
+    first = _in_round(table, so_far(war).turns, False)
+    moves = [f"{name} from {first[name].value:g} to {last[name]}" for name in factions_of(war)]
     verdict = (
         f"On {its_map(war)}, over {war.rounds} rounds, mean Strength goes: {listed(moves)}. The routed count as 0."
     )
@@ -75,9 +77,15 @@ def strength_by_round(model: War, **options: Unpack[RunOptions]) -> Finding:
 def off_screen(model: War, after: int | None = None, **options: Unpack[RunOptions]) -> Finding:
     """The chance that something has happened by each round. The verdict is on round `after`: by default the fifth."""
     war = war_for("off_screen", model)
-    after = min(5, war.rounds) if after is None else Parameter(0, low=0).declared("after", int).checked(after)
+    after = (
+        min(so_far(war).turns + 5, war.rounds)
+        if after is None
+        else Parameter(0, low=0).declared("after", int).checked(after)
+    )
     if after > war.rounds:
         raise InputError(f"after={after} is past the war's last round. Set rounds={after} too.")
+    if after < so_far(war).turns:
+        raise InputError(f"after={after} is a round that the campaign has played. Name a later one.")
     events = {
         "a fight or a flight": "fights > 0 or flights > 0",
         **({"a node has changed hands": "changes > 0"} if war.world.nodes else {}),

@@ -12,11 +12,12 @@ from simkit.batch.single import narrate, run
 from simkit.games.factions import War
 from simkit.games.factions.values import NEUTRAL
 from simkit.model import Measure
+from simkit.model.turns import so_far
 from simkit.present.finding import Finding
 from simkit.present.wording import listed
 from simkit.studies.factions.charts import ownership_map, timeline
 from simkit.studies.factions.leaders import foremost, likeliest, with_figures
-from simkit.studies.factions.wars import factions_of, its_map, war_for
+from simkit.studies.factions.wars import factions_of, its_map, owners_of, war_for
 from simkit.views.cells import FIGURES, cells, table_of
 
 _MOST_BARS = 30
@@ -36,7 +37,7 @@ def map_odds(model: War, **options: Unpack[RunOptions]) -> Finding:
     """The map, with each node's chance of ending in each faction's hands."""
     war = war_for("map_odds", model, needs_nodes=True)
     measured = type(type(war).__name__, (_WithOwners, type(war)), {}) if type(war) is not War else _WithOwners
-    result, owners = run(measured(**war.given()), **options), [*factions_of(war), NEUTRAL]
+    result, owners = run(measured(**war.given()), **options), owners_of(war)
     rows, kept = [], {}
     for node in war.world.nodes:
         chances = result.chances(f"owner.{node.name}")
@@ -84,24 +85,29 @@ def war_timeline(model: War, trial: int = 0, **options: Unpack[RunOptions]) -> F
     """One war, the same that `narrate` tells: who holds each node after each round, and at what Strength."""
     war = war_for("war_timeline", model)
     story, factions = narrate(war, Options.of(**options).seed, trial), factions_of(war)
-    states, owners = [turn.state for turn in story.turns], [*factions, NEUTRAL]
+    states, owners = [turn.state for turn in story.turns], owners_of(war)
+    first = so_far(war).turns
     held = {node.name: [owners[state["owner"][i]] for state in states] for i, node in enumerate(war.world.nodes)}
     held = dict(sorted(held.items(), key=lambda item: (owners.index(item[1][0]), item[0])))
     rows = [
-        {"round": number, "faction": name, "holds": ", ".join(node for node in held if held[node][number] == name)}
+        {
+            "round": first + number,
+            "faction": name,
+            "holds": ", ".join(node for node in held if held[node][number] == name),
+        }
         | dict.fromkeys(FIGURES, strength)
         for number, state in enumerate(states)
         for name, strength in zip(factions, state["strength"], strict=True)
     ]
     table = pd.DataFrame(rows)
-    falls = table[table["mean"] == 0].drop_duplicates("faction")
+    falls = table[table["mean"] == 0].drop_duplicates("faction").query(f"round > {first}")
     routs = [f"{name} in round {number}" for number, name in zip(falls["round"], falls["faction"], strict=True)]
     winner = next((name for name in factions if story.measures[f"wins.{name}"]), None)
-    ending = f"the winner is {winner}, after {len(states) - 1} rounds" if winner else "the war is undecided"
+    ending = f"the winner is {winner}, after {first + len(states) - 1} rounds" if winner else "the war is undecided"
     if story.measures["stalemate"] and not war.has_house_rules:
         ending += ", in a stalemate"
     verdict = f"On {its_map(war)}, in trial {trial}, {ending}. " + (
-        f"Routed: {listed(routs)}." if routs else "Nobody is routed."
+        f"Routed: {listed(routs)}." if routs else f"Nobody {'more ' * (table['mean'] == 0).any().item()}is routed."
     )
     return Finding(
         verdict, table, lambda ax: timeline(table, held, ax=ax, title=f"One war: trial {trial}"), heading="Strength"

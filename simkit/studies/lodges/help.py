@@ -16,7 +16,7 @@ from simkit.model import State
 from simkit.present.finding import Finding
 from simkit.stats.differences import negated, sure_part
 from simkit.stats.estimate import number
-from simkit.studies.lodges.stages import grown, one_month, sheet_of, values_of
+from simkit.studies.lodges.stages import as_it_stands, grown, one_month, sheet_of, values_of
 from simkit.views.cells import cells
 from simkit.views.inputs import model_for
 from simkit.views.scope import changes
@@ -24,7 +24,7 @@ from simkit.views.scope import changes
 
 def help_or_advance(model: Lodge, dice: Sequence[int] = (6, 8, 12), **options: Unpack[RunOptions]) -> Finding:
     """The Threat that one more helping PC clears in a month, for each phase and die, beside what an advance clears."""
-    lodge = model_for("help_or_advance", model, Lodge)
+    lodge = as_it_stands(model_for("help_or_advance", model, Lodge))
     month = _written_out(one_month(grown(lodge, lodge.rank)))
     helpers = {
         f"d{die} PC helps {phase.capitalize()}": month.replace({f"{phase}_helpers": (*held, die)})

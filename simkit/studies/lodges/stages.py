@@ -8,12 +8,14 @@ lazy import pandas as pd
 from simkit.batch.grid import grid_axes
 from simkit.batch.options import Options, RunOptions
 from simkit.batch.sweep import summarise
+from simkit.campaigns.resuming import unplayed
 from simkit.errors import InputError
 from simkit.games.lodges import Lodge
 from simkit.games.lodges.hindrances import name_of
 from simkit.games.lodges.names import ATTRIBUTES, LEGENDARY, RANKS
 from simkit.games.lodges.settings import MOST_XP, BeforePlay
 from simkit.model import State
+from simkit.model.turns import so_far, starting_state
 from simkit.views.scope import changes
 
 HIGH_THREAT = 500
@@ -36,6 +38,15 @@ def ranks_ahead(lodge: Lodge, view: str) -> range:
     if lodge.rank == LEGENDARY:
         raise InputError(f"{view} is about Ranks to come, and a {RANKS[-1]} lodge has none. Lower rank.")
     return range(lodge.rank + 1, len(RANKS))
+
+
+def as_it_stands(lodge: Lodge) -> Lodge:
+    """A campaign's lodge as a sheet of parameters, from which to imagine other stages."""
+    if so_far(lodge).position is None:
+        return lodge
+    s, game = starting_state(lodge), unplayed(lodge)
+    numbers = {name: getattr(s, name) for name in ("rank", "xp", "threat", "dod", "treasury", "advances")}
+    return game.replace(numbers | sheet_of(game, s), bought_this_rank=tuple(s.bought_this_rank))
 
 
 def grown(lodge: Lodge, rank: int, xp: int | None = None) -> Lodge:

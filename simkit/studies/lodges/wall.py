@@ -18,6 +18,7 @@ from simkit.present.wording import capital, listed
 from simkit.stats.differences import negated, widened
 from simkit.studies.lodges.stages import (
     HIGH_THREAT,
+    as_it_stands,
     grown,
     in_its_style,
     last_purchase,
@@ -47,7 +48,7 @@ def month_outcomes(
     model: Lodge, fighting: Sequence[int] = DIE_SIZES, dod: Sequence[int] = range(9), **options: Unpack[RunOptions]
 ) -> Finding:
     """The chances of a month's five outcomes, by Fighting die and DOD, for a lodge with its reserve in hand."""
-    lodge = model_for("month_outcomes", model, Lodge)
+    lodge = as_it_stands(model_for("month_outcomes", model, Lodge))
     dice, dods = values_of(lodge, "fighting", fighting), sorted(values_of(lodge, "dod", dod))
     labels = [{"fighting": die, "dod": level} for die in dice for level in dods]
     month = grown(lodge, lodge.rank).replace(months=1, overrun_at=None)
@@ -83,7 +84,7 @@ def lodge_wall(model: Lodge, dod_step: Sequence[int] = (1, 2, 3), **options: Unp
     The wall is the first Rank at which Threat stops falling on average. The verdict leads with the model's own DOD
     step, and says whether the lodge's advances get it past.
     """
-    lodge = model_for("lodge_wall", model, Lodge)
+    lodge = as_it_stands(model_for("lodge_wall", model, Lodge))
     steps = sorted({lodge.dod_step, *values_of(lodge, "dod_step", dod_step)})
     stages = [(step, rank, xp) for step in steps for rank in range(lodge.rank, len(RANKS)) for xp in _xps(lodge, rank)]
     months = [one_month(grown(lodge.replace(dod_step=step, dod=lodge.dod), rank, xp)) for step, rank, xp in stages]
@@ -167,7 +168,7 @@ def lodge_recovery(
     model: Lodge, threat: Sequence[int] = (5, 10, 15, 20), within: int = 24, **options: Unpack[RunOptions]
 ) -> Finding:
     """The chance of gaining the next Rank `within` so many months, from the start of each Rank at each Threat."""
-    lodge = model_for("lodge_recovery", model, Lodge)
+    lodge = as_it_stands(model_for("lodge_recovery", model, Lodge))
     threats, (within,) = sorted(values_of(lodge, "threat", threat)), values_of(lodge, "months", [within])
     blocks = []
     for goal in ranks_ahead(lodge, "lodge_recovery"):

@@ -53,7 +53,7 @@ def influence_by_capture(model: Realm | Recapture, **options: Unpack[RunOptions]
     table = (
         by_turn(result, "measure", {"": "influence"}).drop(columns="measure").rename(columns={game.turn_name: steps})
     )
-    if isinstance(game, Realm) and game.new_character:
+    if isinstance(game, Realm) and game.new_character and table[steps][0] == 0:
         table = table[1:].reset_index(drop=True)  # before the first offer, Influence is not rolled yet
     first, last = table.iloc[0], table.iloc[-1]
     verdict = (

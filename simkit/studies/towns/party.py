@@ -18,7 +18,7 @@ from simkit.present.wording import change_words, listed, subject
 from simkit.stats.differences import beyond_noise, negated, pairs_among
 from simkit.stats.estimate import Estimate
 from simkit.views.cells import cells
-from simkit.views.inputs import model_for, one_name
+from simkit.views.inputs import model_for, not_under_way, one_name
 
 
 def next_town(model: Realm, measure: str = "influence", **options: Unpack[RunOptions]) -> Finding:
@@ -26,7 +26,7 @@ def next_town(model: Realm, measure: str = "influence", **options: Unpack[RunOpt
 
     With `offers=1` it is the gain at once. Later towns go by the model's `give_to`.
     """
-    model = _party_for("next_town", model)
+    model = not_under_way("next_town", _party_for("next_town", model))
     choices, notes = {}, []
     for member, (influence, towns) in enumerate(zip(model.starting_influence, model.starting_towns, strict=True)):
         name = model.who(member)

@@ -21,7 +21,7 @@ from simkit.stats.differences import told_apart
 from simkit.stats.estimate import FINEST_CHANCE, Estimate
 from simkit.studies.towns.charts import decisions
 from simkit.views.cells import cells
-from simkit.views.inputs import model_for
+from simkit.views.inputs import model_for, not_under_way
 from simkit.views.scope import changes, where_it_holds
 
 PAYMENTS = ("levy", "sacrifice")
@@ -41,7 +41,7 @@ def payment_table(
     The best way has the highest expected profit, with the goods and a lost town priced in Influence by `goods_worth`
     and `town_worth`. `influences` defaults to all those with the character's Influence bonus.
     """
-    model = model_for("payment_table", model, Requisition).replace(pay="roll")
+    model = not_under_way("payment_table", model_for("payment_table", model, Requisition)).replace(pay="roll")
     goods_worth = Parameter(0, "", 0, 1000).declared("goods_worth", float).checked(goods_worth)
     town_worth = Parameter(0, "", 0, 1000).declared("town_worth", float).checked(town_worth)
     if influences is None:

@@ -21,7 +21,7 @@ from simkit.present.wording import listed, typed
 from simkit.stats.differences import sure_part
 from simkit.stats.estimate import FINEST_CHANCE, Estimate, number
 from simkit.views.cells import FIGURES, table_of
-from simkit.views.inputs import model_for
+from simkit.views.inputs import model_for, not_under_way
 
 AS_GIVEN = "the rules as given"
 FEWEST_CYCLES = 10
@@ -78,7 +78,7 @@ def scam_repairs(model: Recapture, loss_costs: Sequence[int] | None = None, **op
 
     `loss_costs` defaults to every cost up to the one that cancels a capture.
     """
-    model = model_for("scam_repairs", model, Recapture)
+    model = not_under_way("scam_repairs", model_for("scam_repairs", model, Recapture))
     honest, fair_cost = _break_even(model, options)
     wanted = range(1, min(fair_cost + 1, MOST_INFLUENCE) + 1) if loss_costs is None else loss_costs
     costs = {f"loss_cost={cost}": cost for cost in sorted(grid_axes(model, {"loss_cost": wanted})["loss_cost"])}
@@ -114,7 +114,7 @@ def farming(model: Recapture, **options: Unpack[RunOptions]) -> Finding:
 
     Without a `levy_to`, the farmer levies so low that no roll can reach the cut-off.
     """
-    model = model_for("farming", model, Recapture)
+    model = not_under_way("farming", model_for("farming", model, Recapture))
     if model.cycles < FEWEST_CYCLES:
         raise InputError(f"cycles={model.cycles} is too few to tell whether a farm lasts. Use {FEWEST_CYCLES} or more.")
     cutoff = model.cutoff_for(model.town, "self")

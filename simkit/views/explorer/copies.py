@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from simkit.batch.loading import model_name
 from simkit.errors import InputError
 from simkit.model import Model
 from simkit.text import command_line, spelt
-from simkit.views.commands import model_name, portable_setting, setting_words
+from simkit.views.commands import portable_setting, setting_words
 
 _REPEATABLE = ("method", "trials", "precision", "seed")
 
@@ -26,9 +27,16 @@ class Copies:
 
     def python(self) -> str:
         kind, name = type(self.model), model_name(type(self.model)) or ""
-        file = name.rpartition(":")[0]
-        lines = ["import simkit as sk", *(_imports(kind, file) if file else ()), ""]
-        lines.append(f"model = {'sk.' * bool(name and not file)}{self.model!r}")
+        file, is_campaign = name.rpartition(":")[0], hasattr(kind, "_so_far")
+        lines = ["import simkit as sk", *(_imports(kind, file) if file and not is_campaign else ()), ""]
+        if is_campaign:
+            campaign, changes = (
+                f"sk.Campaign.open({name!r})" if name else "campaign",
+                repr(self.model).partition("(")[2],
+            )
+            lines.append(f"model = {campaign}.model.replace({changes}")
+        else:
+            lines.append(f"model = {'sk.' * bool(name and not file)}{self.model!r}")
         arguments = [repr(dict(self.grid))] * bool(self.grid) + [f"measure={list(self.measures)}"] * bool(self.measures)
         call = "views.overview" if arguments else "run"
         arguments += [f"{option}={value!r}" for option, value in self._options.items()]

@@ -17,6 +17,8 @@ def newest(value: Any) -> Any:
     """The class or function that now has this one's name in the notebook; anything else as it is."""
     if not (isinstance(value, type | FunctionType) and value.__module__ == "__main__" and get_ipython()):
         return value
+    if hasattr(value, "_so_far"):  # the rest of a campaign bears its game's name, but is not that class
+        return value
     found: Any = getattr(sys.modules["__main__"], value.__qualname__, None)
     return found if type(found) is type(value) and found.__qualname__ == value.__qualname__ else value
 

@@ -4,9 +4,9 @@ import os
 
 import ipywidgets as widgets
 
-from simkit.batch.loading import load_model
 from simkit.batch.options import RunOptions
 from simkit.batch.spelling import model_and_grid
+from simkit.campaigns.loading import load_model
 from simkit.views.explorer.following import Watch
 from simkit.views.explorer.screen import Explorer, alert, cause
 
@@ -14,7 +14,7 @@ from simkit.views.explorer.screen import Explorer, alert, cause
 def page(folder: str, name: str, settings: list[str], options: RunOptions) -> widgets.Widget:
     """The explorer. If the model's file has been broken since the command began, the error until it is mended."""
     os.chdir(folder)
-    file = os.path.expanduser(name if name.casefold().endswith(".py") else name.rpartition(":")[0])
+    file = os.path.expanduser(name if name.casefold().endswith((".py", ".toml")) else name.rpartition(":")[0])
     box = widgets.VBox()
 
     def begin() -> None:

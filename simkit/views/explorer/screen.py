@@ -11,8 +11,9 @@ from typing import Any
 import ipywidgets as widgets
 
 from simkit import charts
-from simkit.batch.loading import blaming_rules, load_model
+from simkit.batch.loading import blaming_rules
 from simkit.batch.options import Options, RunOptions
+from simkit.campaigns.loading import load_model
 from simkit.errors import InputError, unknown
 from simkit.model import Model
 from simkit.present.wording import capital, meaning
@@ -123,7 +124,7 @@ class Explorer:
         return self._setting.carry(type(self.model), self._setting.start, newest)
 
     def _files(self) -> list[str]:
-        own = [inspect.getfile(type(self.model))] if self._source else []
+        own = [inspect.getfile(type(self.model)), self._source] if self._source else []
         return [*own, *self._data_files().values()]
 
     def _data_files(self) -> dict[str, str]:
