@@ -117,7 +117,8 @@ def timeline(
     """Who `held` each node after each round, above each `faction`'s Strength (`mean`) by `round`."""
     if not held:
         return lines(table, "round", "faction", ax=ax, title=title, xlabel="Round", ylabel="Strength")
-    paints = _paints(column(table, "faction"))
+    paints = _paints([*column(table, "faction"), *(owner for row in held.values() for owner in row)])
+    span = table["round"].min() - 0.5, table["round"].max() + 0.5
     with chart(ax) as ax:
         tall = min(6.0, max(1.5, 0.22 * len(held)))
         resize(ax, 8.5, tall + 2.8)
@@ -130,6 +131,7 @@ def timeline(
             land.imshow(
                 [[to_rgba(paints[owner]) for owner in row] for row in held.values()],
                 aspect="auto",
+                extent=(*span, len(held) - 0.5, -0.5),
                 interpolation="nearest",
             )
             name_ticks(land.yaxis, list(held), most=30, width=30)
@@ -142,7 +144,7 @@ def timeline(
         strength = ax.figure.add_subplot(grid[1], sharex=land)
         lines(table, "round", "faction", ax=strength, xlabel="After round", ylabel="Strength")
         whole_ticks(strength.yaxis, table["mean"])
-        strength.set_xlim(-0.5, table["round"].max() + 0.5)
+        strength.set_xlim(span)
         if box := strength.get_legend():
             box.remove()
     return ax
