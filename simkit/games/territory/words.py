@@ -1,6 +1,6 @@
 """Counts in words."""
 
-_PLURALS = {"Clout die": "Clout dice", "victory": "victories", "success": "successes"}
+_PLURALS = {"Clout die": "Clout dice", "victory": "victories", "territory": "territories", "success": "successes"}
 
 
 def amount(count: int, thing: str) -> str:

@@ -16,10 +16,10 @@ from simkit.model.names import Names
 from simkit.present.finding import Finding
 from simkit.present.wording import change_words, listed, opposite, setting_words, subject, typed
 from simkit.stats.differences import beyond_noise, rival_difference, sure_part
-from simkit.studies.factions.leaders import foremost, likeliest
 from simkit.studies.factions.wars import factions_of, its_map, war_for
 from simkit.views.cells import as_figures, cells, table_of
 from simkit.views.inputs import one_name
+from simkit.views.leaders import foremost, likeliest
 
 _WALL = 2
 _NARROW_DICE = {"combat_dice": "2d6"}

@@ -16,9 +16,9 @@ from simkit.model.turns import so_far
 from simkit.present.finding import Finding
 from simkit.present.wording import clause, listed
 from simkit.stats.estimate import Estimate
-from simkit.studies.factions.leaders import foremost, likeliest, with_figures
 from simkit.studies.factions.wars import factions_of, its_map, war_for
 from simkit.views.cells import FIGURES, by_turn, table_of
+from simkit.views.leaders import foremost, likeliest, with_figures
 
 _CAUSES = {
     "routs.defending": "by an attack on them",

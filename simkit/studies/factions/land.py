@@ -16,9 +16,9 @@ from simkit.model.turns import so_far
 from simkit.present.finding import Finding
 from simkit.present.wording import listed
 from simkit.studies.factions.charts import ownership_map, timeline
-from simkit.studies.factions.leaders import foremost, likeliest, with_figures
 from simkit.studies.factions.wars import factions_of, its_map, owners_of, war_for
 from simkit.views.cells import FIGURES, cells, table_of
+from simkit.views.leaders import foremost, likeliest, with_figures
 
 _MOST_BARS = 30
 

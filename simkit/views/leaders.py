@@ -1,4 +1,4 @@
-"""Which factions, nodes or rules come first and last, as far as the figures can tell."""
+"""Which of several named figures come first and last, as far as they can be told apart."""
 
 from collections.abc import Callable, Mapping
 
