@@ -193,7 +193,8 @@ class City(ContestSettings):
 
     @cached_property
     def _prospects(self) -> dict[str, tuple[float, ...]]:
-        return prospects(self._rules, self.world, self.months)
+        longest = {name: held + self.months for name, held in self.start()["months_held"].items()}
+        return prospects(self._rules, self.world, longest)
 
     def check(self) -> None:
         _ = self.world

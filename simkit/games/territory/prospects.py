@@ -1,6 +1,6 @@
 """Every exact chance that a City's Cadres may need to weigh."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -13,8 +13,8 @@ from simkit.games.territory.takeover import Takeover
 MOST_CONTESTS = 50_000
 
 
-def prospects(rules: Takeover, city: CityMap, months: int) -> dict[str, tuple[float, ...]]:
-    """For each territory, the chance by months held, then attacker, then holder, of whom nobody is the last."""
+def prospects(rules: Takeover, city: CityMap, longest: Mapping[str, int]) -> dict[str, tuple[float, ...]]:
+    """For each territory, the chance by months held (up to its `longest`), attacker, and holder (nobody last)."""
     as_written = type(rules) is Takeover and not any(map(_is_function, rules.plans))
     terms: dict[Hashable, dict[str, Any]] = {}
 
@@ -31,7 +31,7 @@ def prospects(rules: Takeover, city: CityMap, months: int) -> dict[str, tuple[fl
         claim = stakes(lv=place.lv, defended=False)
         return [
             None if one is other else (takeover, one.purse, other.purse) if other else (claim, one.purse, ())
-            for held in range(place.months_held + months + 1)
+            for held in range(longest[place.name] + 1)
             for takeover in [stakes(lv=place.lv, months_held=held)]
             for one in city.cadres
             for other in holders
