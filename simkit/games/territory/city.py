@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 
 from simkit.dice import chance
 from simkit.games.territory.city_map import BUNDLED, NOBODY, CityMap
-from simkit.games.territory.prospects import prospects
+from simkit.games.territory.prospects import Prospect, prospects
 from simkit.games.territory.settings import ContestSettings
 from simkit.games.territory.takeover import Takeover, takeover_for
 from simkit.model import NEVER, Measure, Parameter, Roll, State, param
@@ -80,8 +80,8 @@ class City(ContestSettings):
 
     def chance(self, s: State, cadre: str, territory: str) -> float:
         """The exact chance of a Claim if nobody holds it, or else of a Takeover against the holder's bank."""
-        attacker = s.months_held[territory] * len(self.cadre_names) + self._numbers[cadre]
-        return self._prospects[territory][attacker * len(self.holders) + self._numbers[s.holder[territory]]]
+        attacker, holder = self._numbers[cadre], self._numbers[s.holder[territory]]
+        return self._prospects[territory].chance(attacker, holder, s.months_held[territory])
 
     def worth(self, s: State, cadre: str, territory: str, chance: float) -> float:
         """A chance under the Cadre's nerve is worth nothing. Any other is weighed by the LV."""
@@ -192,9 +192,8 @@ class City(ContestSettings):
         return takeover_for(self, self.takeover_rules)
 
     @cached_property
-    def _prospects(self) -> dict[str, tuple[float, ...]]:
-        longest = {name: held + self.months for name, held in self.start()["months_held"].items()}
-        return prospects(self._rules, self.world, longest)
+    def _prospects(self) -> dict[str, Prospect]:
+        return prospects(self._rules, self.world, self.months)
 
     def check(self) -> None:
         _ = self.world

@@ -1,6 +1,7 @@
 """Every exact chance that a City's Cadres may need to weigh."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -9,12 +10,32 @@ from simkit.errors import InputError
 from simkit.games.territory.city_map import CityMap, Contender, Holding
 from simkit.games.territory.plans import Mix
 from simkit.games.territory.takeover import Takeover
+from simkit.model.parameters import LARGEST
 
 MOST_CONTESTS = 50_000
 
 
-def prospects(rules: Takeover, city: CityMap, longest: Mapping[str, int]) -> dict[str, tuple[float, ...]]:
-    """For each territory, the chance by months held (up to its `longest`), attacker, and holder (nobody last)."""
+@dataclass(frozen=True, eq=False)
+class Prospect:
+    """The chances at one territory, up to `longest` months held. If it `is_settled`, more months change nothing."""
+
+    name: str
+    chances: tuple[float, ...]
+    cadres: int
+    longest: int
+    is_settled: bool
+
+    def chance(self, attacker: int, holder: int, months_held: int) -> float:
+        """Cadres count in the city's order, and nobody comes last."""
+        if not self.is_settled and months_held > self.longest:
+            raise InputError(
+                f"The odds for {self.name} are worked out up to {self.longest} months held, not {months_held}. "
+                "Raise `months`, or its months_held in the city."
+            )
+        return self.chances[(min(months_held, self.longest) * self.cadres + attacker) * (self.cadres + 1) + holder]
+
+
+def prospects(rules: Takeover, city: CityMap, months: int) -> dict[str, Prospect]:
     as_written = type(rules) is Takeover and not any(map(_is_function, rules.plans))
     terms: dict[Hashable, dict[str, Any]] = {}
 
@@ -31,7 +52,7 @@ def prospects(rules: Takeover, city: CityMap, longest: Mapping[str, int]) -> dic
         claim = stakes(lv=place.lv, defended=False)
         return [
             None if one is other else (takeover, one.purse, other.purse) if other else (claim, one.purse, ())
-            for held in range(longest[place.name] + 1)
+            for held in range(place.months_held + months + 1)
             for takeover in [stakes(lv=place.lv, months_held=held)]
             for one in city.cadres
             for other in holders
@@ -48,7 +69,13 @@ def prospects(rules: Takeover, city: CityMap, longest: Mapping[str, int]) -> dic
         )
     games = [rules.unchecked(**terms[key], **_sides(*purses)) for key, *purses in missing]
     solved.update(zip(missing, exact_chances(games, "taken"), strict=True))
-    return {name: tuple(solved[case] for case in cases) for name, cases in wanted.items()}
+
+    def prospect(place: Holding) -> Prospect:
+        longest, chances = place.months_held + months, tuple(solved[case] for case in wanted[place.name])
+        is_settled = stakes(lv=place.lv, months_held=longest) == stakes(lv=place.lv, months_held=LARGEST)
+        return Prospect(place.name, chances, len(city.cadres), longest, is_settled)
+
+    return {place.name: prospect(place) for place in city.territories}
 
 
 @lru_cache(maxsize=16)

@@ -125,6 +125,17 @@ def test_contests_follow_a_house_rule_that_reads_the_lv():
         assert taken == approx(oracles.takeover(lv, 6, pool, 1)[0])
 
 
+def test_months_past_those_foreseen():
+    class Entrenched(sk.City):
+        def add_month(self, s, roll):
+            s.months_held["X"] += 50
+
+    capped = Entrenched(**duel(10, 1, months=2, bank="capped", nerve=0.2).given())
+    assert sk.solve(capped).mean("changes == 0") == approx(0.75**2)
+    with pytest.raises(sk.InputError, match="up to 3 months held"):
+        sk.solve(capped.replace(bank="buffer"))
+
+
 def test_a_step_can_be_overridden():
     class Feud(sk.City):
         def worth(self, s, cadre, territory, chance):
