@@ -29,8 +29,8 @@ def scouts_for(models: Sequence[Model], points: list[int], spacing: float) -> tu
             for name, value in given.items()
             if model._declared[name].kind in ("int", "float") and type(value) in (int, float)
         }
-        if all(given[name] == value for name, value in rounded.items()):
-            continue
+        if hasattr(model, "_aim") or all(given[name] == value for name, value in rounded.items()):
+            continue  # under best play a scout would need a policy of its own
         others = [(n, v if isinstance(v, str | int) else id(v)) for n, v in given.items() if n not in rounded]
         key = (type(model), *rounded.items(), *others)
         if key not in places:

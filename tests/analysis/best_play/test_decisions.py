@@ -185,7 +185,7 @@ def test_narration_and_arrays_play_the_same_trials(model, method):
     played, name = sk.best_play(model, method=method, trials=1000).model, next(iter(model.measures()))
     batch = each_trial(Program(played), 3, range(40), [name])[name][0].tolist()
     assert batch == [sk.narrate(played, 3, trial).measures[name] for trial in range(40)]
-    assert batch != each_trial(Program(model), 3, range(40), [name])[name][0].tolist()
+    assert sk.solve(played).mean(name) != pytest.approx(sk.solve(model).mean(name))
 
 
 def test_a_script_follows_the_policy_and_may_overrule_it():
