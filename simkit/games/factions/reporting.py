@@ -119,14 +119,12 @@ def tell_attack(
     resources: Any,
     defence: int,
 ) -> None:
-    told, values = (
-        "{} (Strength {}) attacks {} (Strength {})",
-        (war.names[sides[0]], strengths[0], war.names[sides[1]], strengths[1]),
-    )
+    told = "{} (Strength {}) attacks {} (Strength {})"
+    both = war.names[sides[0]], strengths[0], war.names[sides[1]], strengths[1]
     if node is None:
-        roll.note(told, *values)
+        roll.note(told, *both)
         return
-    values = (*values, war.node_names[node], resources)
+    values = *both, war.node_names[node], resources
     roll.note(told + " for {} (resources {})", *values, when=defence == 0)
     roll.note(told + " for {} (resources {}, defence {:+})", *values, defence, when=defence != 0)
 
