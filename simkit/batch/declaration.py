@@ -125,5 +125,5 @@ def explain(model: Model) -> Page:
     model = checked_model(model)
     tables = (parameters_table, rulings_table, measures_table, fields_table, steps_table)
     blocks: list[Block] = [Strong(type(model).__name__), *about(type(model))]
-    blocks += [table for make in tables if (table := make(model)).rows]  # type: ignore[operator]
+    blocks += [table for make in tables if (table := make(model)).rows]
     return Page([*blocks, ORIGINS, *speed_words(model)])

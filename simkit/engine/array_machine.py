@@ -30,7 +30,7 @@ class Needs:
     def __init__(self, traced: Traced, exact: bool) -> None:
         self._of: dict[Node | Guard, Sources] = {}
         for node in traced.nodes:
-            parts = [*arguments(node, exact), *[node.guard] * (node.op in GUARDED)]
+            parts: list[Any] = [*arguments(node, exact), *[node.guard] * (node.op in GUARDED)]
             self._of[node] = _union(map(self.of, parts))
         self.always = _union(self.of(node) for node in traced.nodes if is_root(node))
 
@@ -66,6 +66,13 @@ class Dependence:
 
     def read_by(self, names: Iterable[str]) -> Sources:
         return _union(Needs(traced, self.exact).of_all(traced) for traced in map(self.game.measure, names))
+
+    def costs(self, names: Sequence[str]) -> Sources:
+        """The sources, and again those that cost more here because a measure needs their whole value."""
+        sources = self.sources(names)
+        fields = [number for kind, number in sources if kind == "field" and number != TURNS]
+        asked = [number for kind, number in self.read_by(names) if kind == "field" and number != TURNS]
+        return sources | {("whole", n) for n in asked if self.ceilings.suits(self.game.turn, fields, n)}
 
     def sources(self, names: Iterable[str]) -> Sources:
         read = self.read_by(names)

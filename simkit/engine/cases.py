@@ -87,7 +87,7 @@ class Cases:
                 key *= high - low + 1
                 key += data.astype(kind)
             offset = offset * (high - low + 1) + low
-        return index, key - kind.type(offset % 256**kind.itemsize) if offset else key  # type: ignore[operator]
+        return index, key - kind.type(offset % 256**kind.itemsize) if offset else key
 
 
 def _fit(bounds: Sequence[Any], lows: Sequence[int], highs: Sequence[int]) -> bool:

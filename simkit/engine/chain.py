@@ -32,10 +32,12 @@ class Chain:
     def __init__(self, machine: Machine, length: Length, points: int, budget: Budget) -> None:
         self.machine, self.length, self.budget = machine, length, budget
         self.positions = Positions(self._own(machine.fractions))
-        self.first = self.count = np.zeros(0, np.intp)
+        self.first: Array = np.zeros(0, np.intp)
+        self.count: Array = np.zeros(0, np.intp)
         self.target, self.chance = np.zeros(0, np.int32), np.zeros(0)
         self._gains = [np.zeros(0, np.int64) for _ in machine.carried]
-        self.done, self._cut = np.zeros(0, bool), np.zeros(0, bool)
+        self.done = np.zeros(0, bool)
+        self._cut: Array = np.zeros(0, bool)
         self._at_once = 1 << 15
         self.truncated = np.zeros(points, bool)
         """By point: whether a folded tail or a negligible chance was left out, so that 0 may not mean never."""

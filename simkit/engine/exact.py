@@ -47,6 +47,6 @@ def solved_with_first(program: Program, names: Sequence[str]) -> Group:
 
 def _needs(program: Program, groups: Sequence[Group]) -> dict[Group, Any]:
     try:
-        return program.run(lambda: {group: program.dependence(True).sources(measures_in([group])) for group in groups})
+        return program.run(lambda: {group: program.dependence(True).costs(measures_in([group])) for group in groups})
     except Escaped:
         return dict.fromkeys(groups, frozenset())

@@ -14,7 +14,7 @@ from simkit.engine.graph import LARGEST
 type Column = tuple[Any, Any, Any]
 """An array with a row per trial, or one value for all, and then bounds on it. Fractions have no bounds."""
 _ANY = math.inf
-_I8, _I16, _I32, _I64 = map(np.dtype, (np.int8, np.int16, np.int32, np.int64))
+_I8, _I16, _I32, _I64 = np.dtype(np.int8), np.dtype(np.int16), np.dtype(np.int32), np.dtype(np.int64)
 _EXACT_IN_FLOAT32 = 1 << 22
 
 
@@ -280,7 +280,7 @@ def item(block: Column, index: Column) -> Column:
 def put(block: Column, index: Column, value: Column) -> Column:
     is_fraction = _is_fraction(block) or _is_fraction(value)
     low, high = (-_ANY, _ANY) if is_fraction else (min(block[1], value[1]), max(block[2], value[2]))
-    data = block[0].astype(float if is_fraction else width(low, high), order="C")
+    data = block[0].astype(float if is_fraction else width(int(low), int(high)), order="C")
     if type(index[0]) is ndarray:
         data.ravel()[_cell(data, index)] = value[0]
     else:

@@ -16,7 +16,7 @@ from simkit.engine.graph import Node
 from simkit.engine.grouping import Packing, ranges
 from simkit.engine.kernels import Column, Escaped, measured, spread, taken, truth
 from simkit.engine.memory import Memory
-from simkit.engine.plan import Branch, Step
+from simkit.engine.plan import Branch, Step, weight_of
 from simkit.engine.running import Rows, Values, blank, run_step
 from simkit.errors import TooLarge
 from simkit.model import Array
@@ -85,14 +85,14 @@ class _Ways:
 
     def follow(self, step: Any) -> None:
         if not step.rolls and not any(node in self.rolled for node in step.inputs):
-            self.budget.spend(_STEP_WORK / 3 + len(self.mass) * getattr(step, "weight", 1) / 100)
+            self.budget.spend(_work(step, len(self.mass)))
             run_step(step, self.known, Rows(len(self.mass), self.memory))
         else:
             if step.rolls:
                 self.merge()
             self._tell_apart([node for node in step.inputs if node not in self.rolled and node not in self._read])
             values = {node: self._by_way(node) for node in step.inputs}
-            self.budget.spend(_STEP_WORK / 3 + len(self.chance) * getattr(step, "weight", 1) / 100)
+            self.budget.spend(_work(step, len(self.chance)))
             if not step.rolls:
                 run_step(step, values, Rows(len(self.chance), self.memory))
             for node in step.dead:
@@ -212,6 +212,11 @@ class _Ways:
         origin = np.arange(len(counts)).repeat(counts)
         columns = [node.column or self.rolled.get(node) or taken(self.known[node], origin) for node in outputs]
         return Outcomes(origin, self.chance, columns, self.cut)
+
+
+def _work(step: Any, rows: int) -> float:
+    weight = 1 if step.rolls else step.weight if type(step) is Branch else weight_of(step.node)
+    return _STEP_WORK / 3 + weight * (30 + rows / 100)
 
 
 def _padded(column: Column) -> Column:

@@ -12,7 +12,7 @@ from simkit.engine.graph import Guard, Node
 CHANCE = ("roll", "among")
 _WEIGHTS = {"roll": 40, "among": 60, "request": 25, "batched": 200, "table": 12, "part": 12, "floordiv": 6, "select": 3}
 """Time by the row, where a narrow addition takes 1."""
-GUARDED = frozenset({*CHANCE, "escape", "limit", "request", "batched", "part", "result"})
+GUARDED = frozenset({*CHANCE, "escape", "index", "limit", "request", "batched", "part", "result"})
 """What must not happen for a trial that does not get there."""
 _SMALLEST_BRANCH = 16
 
@@ -43,10 +43,17 @@ class Branch:
     is_guarded: bool = False
     kernel: None = None
     held: Any = None
+    moved: int = 0
+    """The columns to copy when it runs on few rows."""
+
+
+def weight_of(node: Node) -> int:
+    lists = sum(argument.length for argument in node.args) if node.op == "batched" else 0
+    return _WEIGHTS.get(node.op, 1) * (node.length or 1) + 10 * lists
 
 
 def is_root(node: Node) -> bool:
-    return node.op == "escape" or (node.op == "batched" and node.data.form is ...)
+    return node.op in ("escape", "index") or (node.op == "batched" and node.data.form is ...)
 
 
 def arguments(node: Node, exact: bool) -> Sequence[Node]:
@@ -117,11 +124,11 @@ def _finish(whole: Branch, outputs: Sequence[Node]) -> None:
     spans: dict[Branch, range] = {}
 
     def weigh(branch: Branch) -> None:
-        first, steps = len(order), []
+        first, steps = len(order), list[Any]()
         for step in branch.steps:
             if type(step) is Step:
                 order[step.node] = len(order)
-                branch.weight += _WEIGHTS.get(step.node.op, 1) * (step.node.length or 1)
+                branch.weight += weight_of(step.node)
                 branch.is_guarded |= step.node.op in GUARDED
             else:
                 weigh(step)
@@ -143,6 +150,7 @@ def _finish(whole: Branch, outputs: Sequence[Node]) -> None:
             step.dead = [node for node in dict.fromkeys(step.inputs) if node not in live]
             live |= dict.fromkeys(step.inputs)
         branch.reads = list(live)
+        branch.moved = sum(node.length or 1 for node in (*live, *branch.outputs)) + 2 * branch.rolls
         branch.inputs = (
             [*live, branch.condition] if type(branch.condition) is Node and branch.condition not in live else list(live)
         )

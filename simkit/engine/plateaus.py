@@ -31,6 +31,10 @@ class Ceilings:
         height = self._heights.get(field, 1)
         self._heights[field] = _RISE * height if may_help and height < _HIGHEST else 0
 
+    def suits(self, turn: Traced, fields: Sequence[int], field: int) -> bool:
+        """Whether this one of the `fields` would be held at a ceiling, if no measure read it."""
+        return turn.outputs is not None and self.applied(turn, fields, [field]) is not turn
+
     def applied(self, turn: Traced, fields: Sequence[int], free: Sequence[int]) -> Traced:
         """The turn of these `fields`, with a ceiling on each of the `free` ones that can have one."""
         assert turn.outputs is not None
@@ -67,7 +71,7 @@ def _levelled(
                 raise _TellsApart  # it races another field, and would outgrow any ceiling
             is_left_high = signs[0] > signs[1]
             may_tie = node.op in ("min", "max", *(("ge", "lt") if is_left_high else ("le", "gt")))
-            check("ge" if may_tie else "gt", *(node.args if is_left_high else node.args[::-1]))
+            check("ge" if may_tie else "gt", node.args[not is_left_high], node.args[is_left_high])
             slopes |= {node: slope} if node.op == ("max" if slope > 0 else "min") else {}
         elif node.op in ("add", "sub") and not all(signs):
             slopes[node] = signs[0] - signs[1] if node.op == "sub" else slope

@@ -99,7 +99,7 @@ class Play:
         values = self._machine.read(self._columns, point, turns, _Numbers(self))
         (point, *columns), weight = added_up([point, *values.values()], None)
         values = dict(zip(values, columns, strict=True)) | {UNFINISHED: np.zeros(len(point), bool)}
-        self._played.snapshots.append(Snapshot(values, point, turns[: len(point)], False, weight))
+        self._played.snapshots.append(Snapshot(values, point, np.full(len(point), turn), False, weight))
 
     def _read(self, ended: Sequence[tuple[Array, list[Column], int, Array | None]]) -> None:
         rows, columns, turns, unfinished = zip(*ended, strict=True)

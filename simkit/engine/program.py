@@ -171,7 +171,7 @@ def _dice(games: Sequence[Game], maker: Any, memory: Memory) -> list[Faces]:
         if len(games) == 1:
             raise InputError(f"Cannot make {maker.rule.__name__} one die: {error}. Use smaller numbers.") from None
         return _dice(games[: len(games) // 2], maker, memory) + _dice(games[len(games) // 2 :], maker, memory)
-    weight, point = np.concatenate([end.weight for end in ends]), np.concatenate([end.point for end in ends])  # type: ignore[arg-type]
+    weight, point = np.concatenate([end.weight for end in ends]), np.concatenate([end.point for end in ends])
     unfinished, *parts = (np.concatenate([end.values[name] for end in ends]) for name in (UNFINISHED, *maker.parts))
     if not len(ends) or weight[unfinished].sum() > TAIL:
         raise InputError(f"Cannot make {maker.rule.__name__} one die: it may never end. Give it a turn limit.")

@@ -93,7 +93,7 @@ def scattered(column: Column, chosen: Array, size: int) -> Column:
     if type(data) is not ndarray:
         return column
     whole = np.zeros((*data.shape[:-1], size), data.dtype)
-    whole[..., chosen] = data
+    whole[chosen if data.ndim == 1 else (slice(None), chosen)] = data
     return whole, min(low, 0), max(high, 0)
 
 
@@ -101,7 +101,7 @@ def _branch(branch: Branch, values: Values, rows: Rows) -> None:
     holds, count = values[branch.condition][0], rows.size
     if type(holds) is ndarray:
         holds = truth(holds) if rows.active is None else truth(holds) & rows.active
-        count = np.count_nonzero(holds)
+        count = int(np.count_nonzero(holds))
     if not count or holds is False or (type(holds) is not ndarray and not holds):
         values.update({node: blank(node, rows.size) for node in branch.outputs})
         return
@@ -163,8 +163,7 @@ class _Results:
 
 
 def _is_worth_gathering(branch: Branch, count: int, size: int) -> bool:
-    moved = sum(node.length or 1 for node in (*branch.reads, *branch.outputs)) + 2 * branch.rolls
-    cost = size * (6 + len(branch.outputs)) + count * 14 * (moved + 1) + _CALL_COST * (len(branch.inputs) + 4)
+    cost = size * (6 + len(branch.outputs)) + count * 14 * (branch.moved + 1) + _CALL_COST * (len(branch.inputs) + 4)
     return branch.weight * (size - count) > cost
 
 
@@ -192,6 +191,17 @@ def _escape(step: Step, columns: list[Column], rows: Rows) -> Column:
                 raise learn(escape.hint, tuple(seen))
     why = "it needs a value that has too many cases, or a loop too many rounds" if escape.hint else escape.why
     raise Escaped(holds.nonzero()[0], Escape(escape.place, why))
+
+
+def _index(step: Step, columns: list[Column], rows: Rows) -> Column:
+    """The place in a list from its front. Rows in which there is no such place escape."""
+    index, length = columns
+    if index[1] < 0:
+        index = kernels.add(index, kernels.mul(kernels.KERNELS["lt"](index, _ZERO), length))
+    if index[1] < 0 or index[2] >= length[1]:
+        outside = kernels.KERNELS["lt"](index, _ZERO), kernels.KERNELS["ge"](index, length)
+        _escape(step, [kernels.KERNELS["or"](*outside)], rows)
+    return index
 
 
 class _Answers:
@@ -278,6 +288,7 @@ def _batched(step: Step, columns: list[Column], rows: Rows) -> Any:
 _SPECIAL: dict[str, Any] = {
     "escape": _escape,
     "limit": _escape,
+    "index": _index,
     "request": _request,
     "batched": _batched,
     "result": lambda step, columns, _: columns[0][step.node.data],

@@ -18,7 +18,7 @@ class Snapshot:
     point: Array
     turns: Array
     over: bool = True
-    weight: Array | None = None
+    weight: Any = None
     trial: Array | None = None
 
 

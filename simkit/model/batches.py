@@ -74,7 +74,7 @@ class BatchRoll:
         results = np.zeros((len(parts), self.size), bool if yes_no else np.int64)
         if len(rows):
             results[:, rows] = self._draw(label, die.only(rows) if isinstance(die, Recipe) else die, self.rows[rows])
-        return outcome(parts, results)
+        return outcome(parts, list(results))
 
     def only(self, rows: Array) -> Self:
         """The roll for these rows (indices) alone, to go with `s.only`."""

@@ -54,6 +54,9 @@ class Compound:
             totals = tuple(total + result for total, result in zip(totals, results, strict=True))
         return totals
 
+    def outcome(self, values: Sequence[int]) -> Any:
+        return outcome(self.parts, values)
+
     def _whole(self, results: Any) -> tuple[int, ...]:
         values = tuple(results) if len(self.parts) > 1 else (results,)
         if len(values) != len(self.parts) or not all(isinstance(value, int) for value in values):
@@ -70,7 +73,7 @@ class Subgame(Compound):
 
 @cache
 def outcome_type(parts: tuple[str, ...]) -> Any:
-    return namedtuple("Outcome", parts, rename=True)  # type: ignore[misc]
+    return namedtuple("Outcome", parts, rename=True)
 
 
 def outcome(parts: tuple[str, ...], values: Sequence[Any]) -> Any:

@@ -44,6 +44,10 @@ class Roll:
         self.player.took(listed.index(choice) if self.watched else place, choice)  # a script may overrule the player
         return choice
 
+    def one_by_one(self, die: Any) -> Any:
+        """A compound's result from rolling its own dice, for when it has too many ways to go to be one die."""
+        return die.maker.outcome(die.maker.played(self, die.arguments))
+
     def note(self, text: str, *values: Any, when: Any = True) -> None:
         """Add a line to the narration, filling each {} with a value. Other drivers ignore it."""
 

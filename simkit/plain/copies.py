@@ -1,6 +1,5 @@
 """A state as a key that can be compared and kept, and back again."""
 
-from collections.abc import Hashable
 from dataclasses import is_dataclass
 from enum import Enum
 from types import FunctionType, MethodType, ModuleType, NoneType
@@ -43,7 +42,7 @@ def is_piece(kind: type) -> bool:
     return (ours or is_rule(kind.__module__)) and plain and not is_frozen_record(kind)
 
 
-def frozen(value: Any, share: bool = False) -> Hashable:
+def frozen(value: Any, share: bool = False) -> Any:
     """A key that tells 1 from 1.0 and True. With `share`, whatever can change counts by its identity."""
     kind = type(value)
     if kind in _PLAIN:
@@ -77,7 +76,7 @@ def _emptied(mapping: dict[Any, Any]) -> Any:
     return (type(mapping), mapping.default_factory) if hasattr(mapping, "default_factory") else type(mapping)
 
 
-def _by_value(value: Any) -> Hashable:
+def _by_value(value: Any) -> Any:
     if type(value).__hash__ is None or isinstance(value, np.ndarray):
         return Same(value)
     return None, (type(value), value)

@@ -245,12 +245,11 @@ class Access(Operators):
             if type(target) is Choice:
                 self.cases(target, lambda option: self.set_item(option, index, value))
             elif places := self._key_places(target, index):
-                entries = list(self.entries(target))
+                pairs = list(self.entries(target))
                 for code, place in places.items():
-                    key, held = entries[place][1]
-                    is_it = self.graph.arithmetic("eq", index.code, code)
-                    entries[place] = True, (key, self.select(is_it, value, held))
-                self.write(target.content, tuple(entries))
+                    key, held = pairs[place][1]
+                    pairs[place] = True, (key, self.select(self.graph.arithmetic("eq", index.code, code), value, held))
+                self.write(target.content, tuple(pairs))
             else:
                 self.cases(index, lambda option: self.set_item(target, option, value))
         elif type(target) is Box and issubclass(target.kind, dict) and (place := self._key_place(target, index)) != -1:

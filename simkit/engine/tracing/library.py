@@ -206,7 +206,9 @@ class Span:
     """A range whose ends differ between trials."""
 
     def __init__(self, first: int, stop: Any = None, step: int = 1) -> None:
-        self.start, self.stop, self.step = (0, first, 1) if stop is None else (first, stop, step)
+        self.start: int = 0 if stop is None else first
+        self.stop: int = first if stop is None else stop
+        self.step = step
         if not (isinstance(self.start, int) and isinstance(self.stop, int) and isinstance(step, int) and step):
             raise ValueError
 

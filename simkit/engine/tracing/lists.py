@@ -8,7 +8,7 @@ import numpy as np
 
 from simkit.engine.graph import Kind, Node, kind_of
 from simkit.engine.memory import Memory
-from simkit.engine.tracing.paths import Content, Paths
+from simkit.engine.tracing.paths import Content, Escape, Paths
 from simkit.engine.tracing.values import SHARED, Box, Choice, Entries, Unreadable, are_alike_tuples, is_real, like
 
 _FEW = 3
@@ -75,10 +75,10 @@ class Lists(Paths):
         """The index from the front. Trials in which it is out of range escape."""
         if kind_of(index) is None or kind_of(index) > Kind.INT:  # type: ignore[operator]
             raise TypeError("an index is a whole number")
-        at = self.graph.arithmetic
-        index = at("add", index, at("mul", at("lt", index, 0), length))
-        self.escape_if(at("or", at("lt", index, 0), at("ge", index, length)))
-        return index
+        if type(index) is Node or (type(length) is Node and index < 0):
+            return self.graph.emit("index", [index, length], Kind.INT, Escape(self.place))
+        self.escape_if(self.graph.arithmetic("ge", index if index >= 0 else -1 - index, length))
+        return index + 0 if index >= 0 else index + length
 
     def item(self, values: Any, index: Any) -> Any:
         content = self.read(values.content) if type(values) is Box else None

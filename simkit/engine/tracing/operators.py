@@ -34,8 +34,14 @@ from simkit.plain.slips import Inverted
 
 _MOST_OPTIONS, _WIDEST_TABLE = 40, 512
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
-_TYPES = {Kind.BOOL: [bool], Kind.WHOLE: [bool, int], Kind.INT: [int], Kind.NUMBER: [int, float], Kind.FLOAT: [float]}
-_STAND_INS = {Function: FunctionType, Method: MethodType, Generator: GeneratorType}
+_TYPES: dict[Kind, list[type]] = {
+    Kind.BOOL: [bool],
+    Kind.WHOLE: [bool, int],
+    Kind.INT: [int],
+    Kind.NUMBER: [int, float],
+    Kind.FLOAT: [float],
+}
+_STAND_INS: dict[type, type] = {Function: FunctionType, Method: MethodType, Generator: GeneratorType}
 _LOOSE = "it needs to know a value whose type differs between trials"
 
 

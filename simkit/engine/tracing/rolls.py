@@ -121,17 +121,18 @@ class Reader(Calls):
         if isinstance(die, str | Die):
             die = notation(die) if isinstance(die, str) else die
             return die, (), ("value",), Kind.BOOL if die.yes_no else Kind.INT
+        holes: list[Node] = []
         if recipe := self._recipe(die):
             maker, arguments = recipe
             if not isinstance(maker, Subgame):
                 procedure = self._procedure(maker, arguments)
                 return procedure, procedure.inputs, maker.parts, Kind.INT
-            shape = shape_of(self, (maker, arguments, ()), holes := [])
+            shape = shape_of(self, (maker, arguments, ()), holes)
             return Request(shape), holes, maker.parts, Kind.INT
         node = die.code if type(die) is Choice and die.options is None else die
         if type(node) is Node and node.op == "request":
             return Request(node.data[0].shape), node.args, ("value",), self._kind(die)
-        shape = shape_of(self, (_itself, (die,), ()), holes := [])
+        shape = shape_of(self, (_itself, (die,), ()), holes)
         return Request(shape), holes, ("value",), self._kind(die)
 
     def _recipe(self, die: Any) -> Any:
@@ -186,11 +187,9 @@ class Reader(Calls):
         return Procedure(nodes, [node for node in dict.fromkeys(read) if node not in own and not node.column], outputs)
 
     def _batched(self, rule: Batched, values: Sequence[Any]) -> Any:
-        for place, value in enumerate(values):
-            if type(value) is Choice and not self._array(value):
-                return self.cases(
-                    value, lambda option: self._batched(rule, [*values[:place], option, *values[place + 1 :]])
-                )  # noqa: B023
+        if words := [place for place, value in enumerate(values) if type(value) is Choice and not self._array(value)]:
+            before, word, after = values[: words[0]], values[words[0]], values[words[0] + 1 :]
+            return self.cases(word, lambda option: self._batched(rule, [*before, option, *after]))
         nodes: list[Any] = []
         arguments = tuple(self._batch_argument(value, nodes) for value in values)
         sizes = [
@@ -278,9 +277,9 @@ def _probed(rule: Batched, arguments: Sequence[Any], nodes: Sequence[Any]) -> An
     """A guess at that form, from one trial of zeros. The driver checks it."""
     if any(kind in ("state", "roll") for kind, *_ in arguments):
         return ...
-    types = {Kind.BOOL: bool, Kind.NUMBER: float, Kind.FLOAT: float}
+    types: Any = {Kind.BOOL: bool, Kind.NUMBER: float, Kind.FLOAT: float}
     blanks = [
-        parts[0] if kind == "real" else np.zeros((*parts[1], 1), types.get(kind_of(nodes[parts[0]]), np.int64))  # type: ignore[arg-type]
+        parts[0] if kind == "real" else np.zeros((*parts[1], 1), types.get(kind_of(nodes[parts[0]]), np.int64))
         for kind, *parts in arguments
     ]
     try:

@@ -140,7 +140,8 @@ class Lodge(LodgeSettings):
         causes = {"from Income and Research": s.fighting_bonus, "DOD": -s.dod, "broke": -broke}
         modifier = self.bonus(s, roll, "fighting") + added_up(roll, "every fight", causes)
         s.fighting_bonus = 0
-        fights = roll("rolls", self.five_fights(s.fighting, modifier, s.edges.count("armory") * self.armory_points))
+        die = self.five_fights(s.fighting, modifier, s.edges.count("armory") * self.armory_points)
+        fights = roll.one_by_one(die) if self.has_many_hands else roll("rolls", die)
         s.treasures += fights.treasures
         s.treasury += fights.treasures * self.heart_income + fights.income
         return fights
