@@ -96,7 +96,7 @@ def line_of(text: str, place: Sequence[str | int]) -> int:
     document = table = tomlkit.parse(text)
     with suppress(LookupError, TypeError):
         for key in place[:-1]:
-            table = table[key]  # type: ignore[assignment,index]
+            table = table[key]  # type: ignore[index]
         if isinstance(inner := table[place[-1]], tomlkit.items.Table):  # type: ignore[index]
             inner.comment(_MARK)
         else:
