@@ -67,6 +67,8 @@ class Positions:
             if type(old) is int and type(new) is float and type(self._like[place[0]]) is not float:
                 raise wrong((HERE, *place), new, "a whole number")
             if allowed and new not in allowed:
+                if isinstance(allowed[0], str):
+                    raise BadValue((HERE, *place), unknown("value", new, allowed, f"for {'.'.join(place)}"))
                 span = f"a whole number from {allowed[0]} to {allowed[-1]:,}"
                 raise wrong((HERE, *place), new, span if isinstance(allowed, range) else f"one of {spelt(allowed)}")
         return after

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 
 class Words(NamedTuple):
-    """`places` names each place of a list. `values` are the words for 0, 1, 2... `allowed` holds the legal numbers."""
+    """`places` names each place of a list. `values` are the words for 0, 1, 2... `allowed` limits an edit."""
 
     places: Sequence[str] = ()
     values: Sequence[str] = ()
-    allowed: Sequence[int] = ()
+    allowed: Sequence[int | str] = ()

@@ -111,6 +111,7 @@ def test_a_routed_faction_can_be_brought_back():
         (sk.War, {"strength": [1]}, "a table of Bandits"),
         (sk.War, {"owner.Gate": "Skull"}, "Did you mean 'Skull Clan'"),
         (sk.War, {"bond.Bandits and Skull Clan": 13}, "from 2 to 12"),
+        (sk.City, {"holder.Docks": "Rookz"}, "Did you mean 'Rooks'"),
         (Bets, {"deck.5": -1}, "cards that are left"),
         (Bets, {"purse": "lots"}, "needs a number"),
     ],

@@ -70,6 +70,14 @@ def test_an_edit_by_hand_is_logged_and_can_be_undone(file):
     assert file.read_text() == SAMPLE.read_text()
 
 
+def test_a_dotted_parameter_can_be_typed_without_quotes(file):
+    edit(file, "rounds = 12", "rounds = 12\nfactions.Bandits.max_strength = 9  # for now")
+    with sk.Campaign.editing(file) as campaign:
+        campaign.advance()
+    assert sk.Campaign.open(file).model.setting("factions.Bandits.max_strength") == 9
+    assert "# for now" in file.read_text()
+
+
 def test_a_file_saved_on_windows_opens(file):
     file.write_bytes(b"\xef\xbb\xbf" + SAMPLE.read_bytes().replace(b"\n", b"\r\n"))
     with sk.Campaign.editing(file) as campaign:

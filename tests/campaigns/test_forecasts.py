@@ -99,6 +99,11 @@ def test_each_option_is_forecast_from_the_middle_of_the_turn():
     assert_within_error(lead, -3.5)
 
 
+def test_best_play_goes_on_from_the_position():
+    best = sk.best_play(nights((1, 5), (1, 1)).model, "won").model
+    assert sk.solve(best).mean("won") == pytest.approx(9 + 5.5 + 12)
+
+
 def test_luck_places_the_campaign_among_all_games():
     finding = sk.views.luck(nights((4, 5)).model)
     assert "is 9 after night 1, which is unusually high" in finding.verdict and "93.8% lower" in finding.verdict

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import simkit as sk
+from simkit.campaigns.loading import load_model
 from simkit.cli import main
+from simkit.views.explorer.screen import Explorer
 from tests.support import ROOT
 
 HOUSE = """from tests.campaigns.games import Bets
@@ -81,6 +83,18 @@ def test_a_campaign_goes_wherever_a_model_does(simkit):
     Path("e.toml").write_text('question = "Ahead"\nmodel = "c.toml"\n[[sections]]\ntitle = "Luck"\nview = "luck"\n')
     simkit("report", "e.toml")
     assert "is 9 after night 2" in next(Path().rglob("README.md")).read_text()
+
+
+def test_the_explorer_follows_a_campaign_and_copies_its_name(simkit):
+    simkit("advance", "c.toml", "--default", "--roll", "offer=4", "--roll", "card=5")
+    explorer = Explorer(load_model("c.toml")(bonus=2), None, {}, "c.toml")
+    assert explorer.copied("command").startswith("simkit run c.toml bonus=2")
+    exec(explorer.copied("python"), copied := {})
+    assert sk.solve(copied["model"]).mean("won") == sk.solve(explorer.model).mean("won")
+    explorer.watch.look()
+    simkit("advance", "c.toml", "--default")
+    explorer.watch.look()
+    assert "after night 2" in explorer.model.remarks()[0] and explorer.model.bonus == 2
 
 
 def test_a_sheet_with_a_month_points_to_campaigns(simkit):

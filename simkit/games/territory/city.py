@@ -10,7 +10,7 @@ from simkit.games.territory.city_map import BUNDLED, NOBODY, CityMap
 from simkit.games.territory.prospects import Prospect, prospects
 from simkit.games.territory.settings import ContestSettings
 from simkit.games.territory.takeover import Takeover, takeover_for
-from simkit.model import NEVER, Measure, Parameter, Roll, State, param
+from simkit.model import NEVER, Measure, Parameter, Roll, State, Words, param
 from simkit.model.names import Listing
 
 _HAIR = 1e-9  # exact chances that are equal can differ in their last digits
@@ -160,6 +160,9 @@ class City(ContestSettings):
     def describe(self, s: State) -> str:
         held = {holder: [name for name in self.lv if s.holder[name] == holder] for holder in self.holders}
         return "; ".join(f"{holder}: {', '.join(names)}" for holder, names in held.items() if names)
+
+    def field_words(self) -> Mapping[str, Words]:
+        return {"holder": Words(allowed=self.holders), "months_held": Words(allowed=range(10**4))}
 
     @cached_property
     def world(self) -> CityMap:
