@@ -96,6 +96,20 @@ def against_loops():
         race("War", (wide_map(Path(folder, "12-factions-200-nodes.toml")), 40), compiled, 10_000)
 
 
+def designers_games():
+    """The time includes reading the rules, as a designer's first run does."""
+    import shapes
+
+    one_core()
+    for kind in shapes.GAMES:
+        name, trials = next(iter(kind().measures())), 1_000_000
+        plain, _ = timed(lambda seed, kind=kind: shapes.plain_loop(kind(), 5000, seed))
+        ours, _ = timed(lambda _, k=kind, n=trials, m=name: sk.simulate(k(), n, workers=1, progress=False).mean(m), 1)
+        print(
+            f"{kind.__name__}: {ours / trials * 1e9:.0f} ns a trial, {plain / 5000 / (ours / trials):.0f}x its plain loop"
+        )
+
+
 def wide_map(path, factions=12, columns=20, rows=10):
     """A square grid, cut into a block for each faction."""
     lines = [
@@ -142,7 +156,7 @@ def start_up():
 
 
 def cores():
-    for model, trials in [(sk.Takeover(), 400_000_000), (sk.Lodge(), 20_000_000)]:
+    for model, trials in [(sk.Takeover(), 100_000_000), (sk.Lodge(), 5_000_000)]:
         one, two = (
             timed(lambda _, w=w, m=model, n=trials: sk.simulate(m, n, 0, w, progress=False), 1)[0] for w in (1, 2)
         )
@@ -192,6 +206,7 @@ def peak(name, trials):
 
 SECTIONS = {
     "loops": against_loops,
+    "own-games": designers_games,
     "icepool": against_icepool,
     "start-up": start_up,
     "cores": cores,
