@@ -72,7 +72,7 @@ def _player_for(played: Any) -> Game:
     study = registry.study(type(model))
     if study and hasattr(study, "is_secret") and study.is_secret(model):
         return study.best_play(model, aim.measure, aim.goal, None, {"progress": False, "workers": 1}).model
-    return following(model, strategy(model, aim, Options()))
+    return following(model, strategy(model, aim, Options(progress=False)))
 
 
 def _as(kind: type[Model], model: Any) -> Model:

@@ -284,3 +284,26 @@ def test_play_is_spelt_out_or_refused():
     assert sk.solve(playing(Farm, "min gold")()).mean("gold") == pytest.approx(expectimax(Farm(), lambda s: s.gold, -1))
     with pytest.raises(InputError, match="'best', 'default'"):
         playing(Farm, "bets")
+
+
+def test_cards_faces_and_growing_lists_are_told_apart_alike_by_every_driver():
+    class Cards(sk.Model):
+        def start(self):
+            return {"deck": sk.Deck([1, 2, 5]), "hand": [], "purse": {"gold": 0}}
+
+        def turn(self, s, roll):
+            card, dice = roll("card", s.deck), roll("dice", sk.dice.faces(3, 2))
+            if not s.hand and roll.choose("card", ["drop", "keep"]) == "keep":
+                s.hand.append(card + dice[0])
+            s.purse["gold"] += dice[1]
+
+        def turn_limit(self):
+            return 2
+
+        def measures(self):
+            return {"sum": sk.Measure("The sum", lambda s: sum(s.hand) + s.purse["gold"])}
+
+    best = sk.best_play(Cards())
+    assert sk.solve(best.model).mean("sum") == pytest.approx(best.value)
+    batch = each_trial(Program(best.model), 0, range(20), ["sum"])["sum"][0].tolist()
+    assert batch == [sk.narrate(best.model, 0, trial).measures["sum"] for trial in range(20)]

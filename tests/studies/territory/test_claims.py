@@ -7,6 +7,7 @@ import pytest
 
 import simkit as sk
 from simkit.cli import main
+from simkit.reports.experiment import read_experiment
 
 
 def by_hand(lv, pool, clout, coins):
@@ -85,3 +86,14 @@ def test_a_store_tells_best_play_from_the_default(tmp_path):
     claim = sk.Claim(6, 3, 4, failed_roll="abandon")
     chances = [sk.run(model, store=tmp_path).mean("claimed") for model in (claim, sk.best_play(claim).model)]
     assert chances[0] < chances[1] == pytest.approx(by_hand(6, 3, 4, 0))
+
+
+def test_an_experiment_plays_best_where_it_says_so(tmp_path):
+    (path := tmp_path / "claim.toml").write_text(
+        'question = "Q?"\nmodel = "claim"\nplay = "best"\n'
+        'fixed = { lv = 6, pool = 3, clout = 4, failed_roll = "abandon" }\n'
+        '[[sections]]\nview = "summary"\n[[sections]]\nview = "summary"\nplay = "default"\n'
+    )
+    best, default = (section.setup.model for section in read_experiment(path).sections)
+    assert sk.solve(best).mean("claimed") == pytest.approx(by_hand(6, 3, 4, 0))
+    assert default == sk.Claim(6, 3, 4, failed_roll="abandon")
