@@ -38,7 +38,7 @@ class Aim:
     def objectives(self, model: Model) -> list[Objective]:
         """The aim, and then the measure that the game's study would keep low among equally good choices."""
         measures, text = model.measures(), self.about(model).asked.measure
-        then = getattr(registry.study(type(model)), "TIE_BREAK", None)
+        then: Any = getattr(registry.study(type(model)), "TIE_BREAK", None)
         found = []
         for asked, sign in [(text, self.sign(model)), *[(then, -1)] * (then in measures and then != text)]:
             question = Question(asked, [*measures, UNFINISHED])

@@ -131,7 +131,7 @@ def _candidates(survey: Survey, key: Key, most: int, random: Random) -> list[Adv
     pairs = list(product(options, conditions))
     always = [(option, ((), 0, 0, "always")) for option in options]
     pairs = always + random.sample(pairs, min(len(pairs), max(0, most - len(always))))
-    return [Advice(*key, option, *when, survey.names[key[0], option]) for option, when in pairs]
+    return [Advice(key[0], key[1], option, *when, survey.names[key[0], option]) for option, when in pairs]
 
 
 def _gains(model: Model, aim: Objective, kept: list[Advice], new: list[Advice], seed: int, trials: int) -> Array:

@@ -105,5 +105,5 @@ def playing(kind: type[Model], play: str = "best") -> type[Model]:
         case [word] if word.casefold() == "best":
             return _played_class(kind, Aim())
         case [word, measure] if word.casefold() in ("max", "min"):
-            return _played_class(kind, Aim(measure.strip(), word.casefold()))
+            return _played_class(kind, Aim(measure.strip(), "max" if word.casefold() == "max" else "min"))
     raise InputError(f"play is 'best', 'default', or an aim such as 'max taken' or 'min days', not {play!r}.")

@@ -307,3 +307,10 @@ def test_cards_faces_and_growing_lists_are_told_apart_alike_by_every_driver():
     assert sk.solve(best.model).mean("sum") == pytest.approx(best.value)
     batch = each_trial(Program(best.model), 0, range(20), ["sum"])["sum"][0].tolist()
     assert batch == [sk.narrate(best.model, 0, trial).measures["sum"] for trial in range(20)]
+
+
+def test_a_realm_gains_by_giving_some_towns_away():
+    best = sk.best_play(sk.Realm())
+    assert best.value > best.default
+    assert "give it away" in set(best.policy.table()["choice"])
+    assert sk.solve(best.model).mean(next(iter(sk.Realm().measures()))) == pytest.approx(best.value)
