@@ -39,7 +39,7 @@ class Result(Shown, BareResult):
 
 
 def result_of(model: Model, options: Options) -> Result:
-    """Run the model. `solve` leaves measures that need more fields than the first until they are asked for, as each costs a pass."""
+    """Run the model. `solve` leaves measures that cost more than the first until they are asked for."""
     outcome = yes_no_measures(model)[:1]
     names = [*model.measures(), UNFINISHED]
     if options.method == "exact":

@@ -12,7 +12,7 @@ from simkit.model import Array
 
 @dataclass
 class Snapshot:
-    """A row is one trial, whose place in its batch is `trial`, or has a `weight`. `values` are the measures, and whether the game is unfinished."""
+    """A row is one `trial`, or has a `weight`. `values` are the measures, and whether the game is unfinished."""
 
     values: dict[str, Array]
     point: Array

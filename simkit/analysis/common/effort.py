@@ -26,7 +26,7 @@ _HEAVY_SHARE = 3
 
 @dataclass(frozen=True)
 class Effort:
-    """`steps` are a trial's turns on average, `weight` a turn's cost, `at_limit` the share of trials that last until the turn limit.
+    """`steps` are a trial's mean turns, `weight` a turn's cost, `at_limit` the share that last to the turn limit.
 
     The `pilots` are the few models that all this is judged from.
     """

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
+from math import comb
 from typing import Any, Literal
 
 from simkit.errors import InputError
@@ -22,6 +23,7 @@ from simkit.games.lodges.sheet import Sheet
 from simkit.games.lodges.trait import DieSize, TraitDice, die_param
 from simkit.model import Parameter, Roll, param, ruling
 
+_MOST_HANDS = 300
 MOST_MONTHS, MOST_XP, MOST_TREASURY = 12_000, 10_000, 1_000_000
 _NO_LIMIT = 10**9
 
@@ -286,6 +288,16 @@ class LodgeSettings(TraitDice):
     @cached_property
     def cards(self) -> tuple[dict[str, int], dict[str, tables.Suit]]:
         return tables.cards(self.suit_table, self.jokers)
+
+    @cached_property
+    def has_many_hands(self) -> bool:
+        """Whether a month's fights can go too many ways to be worked out beforehand."""
+        counts, effects = self.cards
+        kinds = [effects[card] for card, count in counts.items() if count]
+        in_order = self.armory_use == "after_cards"
+        hands = len(kinds) ** self.fights if in_order else comb(self.fights + len(kinds) - 1, self.fights)
+        extras = {it for suit in kinds for it in ("income", "xp", "threat", "failure_threat") if getattr(suit, it)}
+        return hands * 3 ** len(extras) * 4 / self.raise_step > _MOST_HANDS
 
     @cached_property
     def build_order(self) -> tuple[str, ...]:
