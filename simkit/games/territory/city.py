@@ -13,6 +13,7 @@ from simkit.games.territory.takeover import Takeover, takeover_for
 from simkit.model import NEVER, Measure, Parameter, Roll, State, Words, param
 from simkit.model.names import Listing
 
+_TABLES = ("cadres.", "territories.")
 _HAIR = 1e-9  # exact chances that are equal can differ in their last digits
 
 
@@ -202,7 +203,8 @@ class City(ContestSettings):
         _ = self.world
 
     def parameters(self) -> dict[str, Parameter]:
-        given, found = {self.city.slot(path) for path in self.given() if "." in path}, ({}, {})
+        given = {self.city.slot(path) for path in self.given() if path.startswith(_TABLES)}
+        found: dict[bool, dict[str, Parameter]] = {True: {}, False: {}}
         for path, slot in self.city.slots.items():
             parameter = replace(slot.parameter, default=self.city.value(slot))
             if slot.key == "holder":
@@ -211,5 +213,5 @@ class City(ContestSettings):
         return Listing(super().parameters() | found[True], found[False])
 
     def setting(self, name: str) -> Any:
-        is_dotted = name.startswith(("cadres.", "territories."))
+        is_dotted = name.startswith(_TABLES)
         return self.world.value(self.world.slot(name)) if is_dotted else super().setting(name)

@@ -210,4 +210,5 @@ def _holding(name: str, entry: Mapping[str, Any], find: Names) -> Holding:
     if len({folded(merit) for merit in entry.get("merits", ())}) not in (0, Territory.merit_count):
         raise InputError(f'{path}.merits needs three different Merits, such as ["Allies", "Contacts", "Status"].')
     values = {"superiority_dice" if key == "superiority" else key: value for key, value in entry.items()}
-    return Holding(name, **values | {"holder": holder})
+    values["holder"] = holder
+    return Holding(name, **values)

@@ -42,7 +42,7 @@ class Holders(Finding):
     def readable(self) -> Table:
         last = self.table[self.table["month"] == self.table["month"].max()]
         rows = [
-            [name, *(Figure(cell_words(*figure, True)) for figure in held[FIGURES].to_numpy())]
+            [name, *(Figure(cell_words(mean, low, high, True)) for mean, low, high in held[FIGURES].to_numpy())]
             for name, held in last.groupby("territory", sort=False)
         ]
         return Table(["territory", *self.grid.columns], rows)
