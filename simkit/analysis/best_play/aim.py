@@ -1,6 +1,7 @@
 """What the players seek."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from simkit import registry
 from simkit.analysis.best_play.advice import Goal
