@@ -76,7 +76,13 @@ def count(models: Sequence[Model], groups: Iterable[Group], options: Options, pr
         return np.asarray(np.max([relative_width(each.mean(), each) for each in map(job.histograms, precise)], axis=0))
 
     with Runner(models, options) as runner:
-        sample(runner, job, Sampling([*job.groups, rare], options.seed), solve(runner, job, range(len(models))), widths)
+        sample(
+            runner,
+            job,
+            Sampling([*job.groups, rare], options.seed, job=runner.job),
+            solve(runner, job, range(len(models))),
+            widths,
+        )
     return job
 
 
@@ -90,9 +96,11 @@ def solve(runner: Runner, job: Job, points: Sequence[int]) -> Array:
             left.difference_update(counted.points.tolist())
 
     if method == "exact":
-        runner.solve(Solving(job.groups, FULL_WORK, required=True), points, receive)
+        runner.solve(Solving(job.groups, FULL_WORK, required=True, job=runner.job), points, receive)
     elif method == "auto":
-        runner.solve(Solving(job.groups, CHEAP_WORK), _worth_solving(runner, job.groups, points), receive)
+        runner.solve(
+            Solving(job.groups, CHEAP_WORK, job=runner.job), _worth_solving(runner, job.groups, points), receive
+        )
     return np.array(sorted(left), np.intp)
 
 

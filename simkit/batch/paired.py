@@ -64,7 +64,9 @@ def all_differences(
         left = np.array(others, np.intp) if len(solve(runner, solved, [0])) else solve(runner, solved, others)
         played = Job([group for query in queries for group in paired_groups(query)], len(runner.models))
         names = list(dict.fromkeys(name for query in queries for name in query.group))
-        pairing = _Pairing([*played.groups, (RARE, *names), (RARE_BASE, *names)], options.seed, base, queries)
+        pairing = _Pairing(
+            [*played.groups, (RARE, *names), (RARE_BASE, *names)], options.seed, base, queries, job=runner.job
+        )
         sample(runner, played, pairing, left, lambda: np.max([_width(played, query) for query in precise], axis=0))
     rows = []
     for query in queries:

@@ -20,7 +20,8 @@ def program_of(models: Sequence[Model], job: str | None = None, points: Sequence
         _latest.job, _latest.memory, _latest.keys = job, new_memory(), {}
     kept = vars(_latest).setdefault("programs", {})
     if (key := _latest.keys.get(tuple(points))) is None:
-        _latest.keys[tuple(points)] = key = _fingerprint(models) or (job, *points)
+        is_worth_it = any(type(known.first) is type(models[0]) and known.is_long for known in kept.values())
+        _latest.keys[tuple(points)] = key = (is_worth_it and _fingerprint(models)) or (job, *points)
     kept[key] = kept.pop(key, None) or Program(models, _latest.memory)
     if len(kept) > _MOST_KEPT:
         del kept[next(iter(kept))]
@@ -28,7 +29,7 @@ def program_of(models: Sequence[Model], job: str | None = None, points: Sequence
 
 
 def _fingerprint(models: Sequence[Model]) -> Hashable:
-    """None where reading the rules again is quicker, or where they cannot be told apart."""
+    """None where it would take longer than reading the rules again, or where they cannot be told apart."""
     if len(models) > _MOST_FINGERPRINTED:
         return None
     prints, files = Fingerprints(), tuple((name, contents(name)) for name in list(files_read))

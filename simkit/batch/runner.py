@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from secrets import token_hex
 from typing import Self
 
 from simkit.batch.options import Options
@@ -23,7 +24,7 @@ class Runner:
 
     def __init__(self, models: Sequence[Model], options: Options) -> None:
         self.models, self.options = models, options
-        self._store = None
+        self.job, self._store = token_hex(), None
         if options.store is not None:
             from simkit.batch.store import Store
 

@@ -29,7 +29,7 @@ from simkit.model import UNFINISHED, Array, Game, Measure, turns
 from simkit.plain.copies import frozen
 
 MOST_TURNS = 1_000_000
-_MOST_LESSONS = 300
+_MOST_LESSONS, _LONG_TURN = 300, 1500
 _AT_ONCE = 256
 
 
@@ -73,6 +73,11 @@ class Program:
         except (Unreadable, TooLong, RecursionError) as error:
             self.unreadable = str(error) if isinstance(error, Unreadable) else "a turn is too long to read"
             return None
+
+    @property
+    def is_long(self) -> bool:
+        """Whether its turn has proved long to read."""
+        return (traced := vars(self).get("traced")) is not None and len(traced.turn.nodes) > _LONG_TURN
 
     def dependence(self, exact: bool) -> Dependence:
         """Raises `Escaped` if the rules cannot be read."""
