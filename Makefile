@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: takeover test notebooks lint reports check bench lock
+.PHONY: takeover test notebooks docs read-docs lint reports check bench lock
 
 takeover: .venv/runtime
 	$(BIN)/simkit run takeover lv=20 --plot out/takeover.png
@@ -12,6 +12,12 @@ test: .venv/dev
 
 notebooks: .venv/notebooks
 	$(BIN)/jupyter lab notebooks
+
+docs: .venv/dev
+	$(BIN)/python -m mkdocs build
+
+read-docs: .venv/dev
+	$(BIN)/python -m mkdocs serve --open
 
 reports: .venv/runtime
 	$(BIN)/simkit report experiments

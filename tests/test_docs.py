@@ -1,56 +1,60 @@
 import re
+import shutil
 import sys
 from urllib.parse import unquote
 
 import pytest
 
-from tests.scratch import command, copy_of_repository, succeeds
+from docs import examples, reference
+from simkit import registry
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+
+
+@pytest.fixture
+def run_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # to be put back
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    return examples.run
 
 
 @each_page
-def test_examples_run(page, tmp_path):
-    copy = copy_of_repository(tmp_path / "repository")
-    (copy / ".venv").symlink_to(sys.prefix)
-    succeeds(sys.executable, "docs/examples.py", page.relative_to(ROOT), folder=copy)
+def test_examples_run(page, run_examples):
+    run_examples(page)
 
 
 @each_page
-def test_links_lead_somewhere(page):
+def test_links_lead_somewhere_in_the_repository(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose)
     assert [target for target in targets if not (page.parent / unquote(target)).exists()] == []
 
 
-def test_parameter_tables_are_current():
-    succeeds(sys.executable, "docs/fill.py", "--check", folder=ROOT)
-
-
-def test_fill_mends_a_stale_table_and_leaves_the_rest(tmp_path):
-    page, fill = tmp_path / "page.md", [sys.executable, ROOT / "docs/fill.py", "page.md"]
-    page.write_text("Before\n<!-- parameters: Takeover -->\nold\n<!-- end -->\nAfter\n")
-    assert command(*fill, "--check", folder=tmp_path).returncode == 1
-    succeeds(*fill, folder=tmp_path)
-    filled = page.read_text()
-    assert filled.startswith("Before\n") and filled.endswith("<!-- end -->\nAfter\n") and "\nold\n" not in filled
-    assert all(name in filled for name in ("months_held", "capped", "taken"))
+def test_the_reference_follows_the_declarations():
+    pages = {name: text for section in reference.sections().values() for name, text in section.items()}
+    for name, kind in registry.models().items():
+        page = pages[name.lower()].replace("\\", "")
+        assert [known for known in [*kind().parameters(), *kind().measures()] if f"| {known} |" not in page] == []
+    assert [name for name in registry.views() if f"`sk.views.{name}`" not in pages["views"]] == []
+    assert "## simkit best-play" in pages["commands"] and "--trials" in pages["commands"]
+    assert "`Result.quantile`" in pages["python"] and "`Model.turn_limit`" in pages["python"]
 
 
 @pytest.mark.parametrize(
-    ("markdown", "passes"),
+    "markdown",
     [
-        ("```python\nx = 1\n```\n```python\nassert x == 1\n```", True),
-        ("```python\nassert False\n```", False),
-        ("- item\n  ```sh\n  false\n  true\n  ```", False),
-        ("```sh\nmake nothing\n(exit 2)  # exits 2\n```\n```text\nfalse\n```", True),
-        ("```sh\ntrue  # exits 1\n```", False),
-        ("```toml\n# file: a/b.toml\nx = 1\n```\n```sh\ngrep -qx 'x = 1' a/b.toml\n```", True),
+        "```python\nx = 1\n```\n```python\nassert x == 2\n```",
+        "- item\n  ```sh\n  simkit run nothing\n  simkit models\n  ```",
+        "```sh\nsimkit models  # exits 2\n```",
+        "```sh\nsimkit run pool --measure successes>=1\n```",
+        "```sh\nsimkat models\n```",
     ],
 )
-def test_the_runner_tells_good_examples_from_bad(markdown, passes, tmp_path):
-    (tmp_path / "page.md").write_text(markdown + "\n")
-    done = command(sys.executable, ROOT / "docs/examples.py", "page.md", folder=tmp_path)
-    assert (done.returncode == 0) == passes, done.stderr
+def test_a_bad_example_fails(markdown, run_examples, tmp_path):
+    (page := tmp_path / "page.md").write_text(markdown + "\n")
+    with pytest.raises((examples.BadExample, AssertionError)):
+        run_examples(page)
