@@ -12,7 +12,7 @@ from simkit import registry
 from simkit.batch import declaration
 from simkit.cli.app import run_command
 from simkit.present.page import Page
-from simkit.text import markdown
+from simkit.present.tables import markdown
 
 _TABLES = {
     "Parameters": declaration.parameters_table,
