@@ -7,14 +7,10 @@ hooks: [docs/hooks.py]
 watch: [README.md, CHANGELOG.md]
 
 theme:
-  name: material
-  font: false # they would come from another host
-  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
-  palette:
-    - { media: "(prefers-color-scheme: light)", scheme: default }
-    - { media: "(prefers-color-scheme: dark)", scheme: slate }
-extra:
-  generator: false
+  name: readthedocs
+  highlightjs: false # it would come from another host
+  navigation_depth: 3
+extra_css: [docs/manual.css, docs/code.css]
 
 markdown_extensions:
   - pymdownx.escapeall

@@ -5,18 +5,22 @@ from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
+from pygments.formatters import HtmlFormatter
 
 from docs import reference
 
 ROOT = Path(__file__).parents[1]
-PUBLISHED = ("*.md", "docs/**/*.md", "reports/**/*.*", "notebooks/*.ipynb", "experiments/**/*.toml", "examples/*.*")
+PUBLISHED = ("*.md", "docs/**/*.md", "docs/*.css", "reports/**/*.*")
+LINKED_TO = ("notebooks/*.ipynb", "experiments/**/*.toml", "examples/*.*", "benchmarks/*.py")
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     theme = [file for file in files if file.src_dir != config.docs_dir]
-    paths = sorted(path.relative_to(ROOT).as_posix() for pattern in PUBLISHED for path in ROOT.glob(pattern))
+    found = (path for pattern in (*PUBLISHED, *LINKED_TO) for path in ROOT.glob(pattern))
+    paths = sorted(path.relative_to(ROOT).as_posix() for path in found)
     written = [File(path, str(ROOT), config.site_dir, config.use_directory_urls) for path in paths]
-    return Files([*theme, *written, *_reference(config)])
+    colours = File.generated(config, "docs/code.css", content=HtmlFormatter().get_style_defs(".highlight"))
+    return Files([*theme, *written, colours, *_reference(config)])
 
 
 def _reference(config: MkDocsConfig) -> list[File]:
