@@ -34,6 +34,7 @@ nav:
       - Territory:
           - Rules: docs/territory.md
           - docs/rosters.md
+          - docs/spending.md
           - docs/city.md
           - House rules: docs/house-rules/territory.md
       - Factions:
