@@ -14,7 +14,7 @@ notebooks: .venv/notebooks
 	$(BIN)/jupyter lab notebooks
 
 docs: .venv/dev
-	$(BIN)/python -m mkdocs build
+	$(BIN)/python -m mkdocs build --strict
 
 read-docs: .venv/dev
 	$(BIN)/python -m mkdocs serve --open

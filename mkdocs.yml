@@ -2,7 +2,6 @@
 site_name: simkit
 site_description: Balance analysis for the domain-level rules of tabletop games
 use_directory_urls: false
-strict: true
 hooks: [docs/hooks.py]
 watch: [README.md, CHANGELOG.md]
 

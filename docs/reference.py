@@ -27,7 +27,7 @@ _INTERNAL = ("with_checked", "rolled", "unrolled", "chosen", "result", "nothing"
 def sections() -> dict[str, dict[str, str]]:
     """By title, each page's name and text."""
     models, views = registry.models(), registry.views()
-    public = {name: getattr(sk, name) for name in sk.__all__ if name not in models}
+    public = {name: getattr(sk, name) for name in sorted(sk.__all__, key=str.lower) if name not in models}
     return {
         "Models": {name.lower(): _joined(_model(kind)) for name, kind in models.items()},
         "Commands": {"commands": _joined(_commands())},
