@@ -105,9 +105,7 @@ def designers_games():
         name, trials = next(iter(kind().measures())), 1_000_000
         plain, _ = timed(lambda seed, kind=kind: shapes.plain_loop(kind(), 5000, seed))
         ours, _ = timed(lambda _, k=kind, n=trials, m=name: sk.simulate(k(), n, workers=1, progress=False).mean(m), 1)
-        print(
-            f"{kind.__name__}: {ours / trials * 1e9:.0f} ns a trial, {plain / 5000 / (ours / trials):.0f}x its plain loop"
-        )
+        print(f"{kind.__name__}: {ours / trials * 1e9:.0f} ns a trial, {plain / 5000 / (ours / trials):.0f}x its loop")
 
 
 def wide_map(path, factions=12, columns=20, rows=10):

@@ -1,4 +1,4 @@
-"""Games of many shapes, written as a designer would. The tests hold them to `plain_loop`, and the benchmarks race it."""
+"""Games of many shapes, written as a designer would. Tests hold them to `plain_loop`, and the benchmarks race it."""
 
 import math
 import random

@@ -42,7 +42,8 @@ class Base(sk.Model):
     def measures(self):
         return {
             "a": sk.Measure("a"), "f": sk.Measure("f"), "flag": sk.Measure("flag"), "total": sk.Measure("total"),
-            "rest": sk.Measure("rest", lambda s: s.b + 7 * s.turns + sum((i + 2) * x for i, x in enumerate([*s.hp, *s.bag]))
+            "rest": sk.Measure("rest", lambda s: s.b + 7 * s.turns
+                + sum((i + 2) * x for i, x in enumerate([*s.hp, *s.bag]))
                 + 11 * len(s.mood) + 13 * s.gold["x"] - s.gold["y"] + 17 * len(s.deck)),
         }
 
@@ -76,7 +77,8 @@ FORMS = {
     ],
     "B": [
         "(<N> < <N>)", "(<N> >= <N>)", "(<N> == <N>)", "(<N> != <N>)", "(0 <= <N> < <N>)", "(not <N>)", "s.flag",
-        "(<B> and <B>)", "(<B> or <B>)", "(<B> & <B>)", "(<B> | <B>)", "(~<B>)", "(<N> in <L>)", "(<N> in (1, 3, 4, 9))",
+        "(<B> and <B>)", "(<B> or <B>)", "(<B> & <B>)", "(<B> | <B>)", "(~<B>)", "(<N> in <L>)",
+        "(<N> in (1, 3, 4, 9))",
         "any(v > <N> for v in <L>)", "all(<B> for _ in range(2))", '(<W> == "war")', '(<W> in ("calm", "war"))',
         "(<F> > <N>)", "bool(<L>)", "((<N>, <N>) < (<N>, <N>))", "(<L> == <L>)", "(s.hp > <N>).any()", "<B>.any()",
         'roll("p", sk.dice.chance(0.25))', "(<N> in range(1, <N> % 6, 2))", "<W>.startswith('t')", "(<N> in TABLE)",
@@ -98,7 +100,8 @@ SIMPLE = [
     "s.hp = np.maximum(s.hp - <N> % 2, 0)", "items = <L>[:4]", "if len(items) < 5: items.append(<N> % 20)",
     "if len(s.bag) < 3: s.bag.append(<N> % 4)", "if s.bag: x = s.bag.pop(0)", "if items: y = items[<N> % len(items)]",
     "if 1 in s.bag: s.bag.remove(1)", 's.gold["x" if <B> else "y"] += 1', "items.sort()", "s.a = 12 // x",
-    'if s.deck: s.a += roll("card", s.deck)', "if <B>: s.deck.reshuffle()", "if <B>: return", "x, *items = <N> % 7, 2, y",
+    'if s.deck: s.a += roll("card", s.deck)', "if <B>: s.deck.reshuffle()", "if <B>: return",
+    "x, *items = <N> % 7, 2, y",
     "if len(items) < 4: items.insert(<N> % 3, 2)", "s.hp[0], s.hp[2] = s.hp[2], s.hp[0]", "s.total += x * 10**15",
 ]  # fmt: skip
 
