@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from types import CellType, FunctionType, MethodType
 from typing import Any
 
@@ -49,6 +50,8 @@ class Request:
 
 
 def called(function: Any, values: Sequence[Any], named: dict[str, Any]) -> Any:
+    if function is open or function is Path.open:  # it would pass for an iterator, and be used up and left open
+        raise Unreadable("it opens a file")
     owner = getattr(function, "__self__", None)
     if getattr(function, "__name__", "") in _MUTATORS and type(owner).__hash__ is None:
         raise Unreadable(SHARED)
