@@ -11,6 +11,7 @@ from tests.support import ROOT
 
 HEIST = '''
 import os
+import pathlib
 import time
 
 import numpy as np
@@ -53,19 +54,39 @@ class Heist(sk.Model):
 
 
 class Watched(Heist):
-    """Leaves a file for each process that plays it. `pause` makes a job long without making it costly."""
+    """Leaves a file for each process that sets it up. The process `stalled` gets no further."""
 
     folder: str = ""
-    pause: float = 0.0
+    stalled: int = 0
 
-    def solve_effort(self):
-        return "slow"
-
-    def turn(self, s, roll):
-        open(os.path.join(self.folder, str(os.getpid())), "w").close()
-        time.sleep(self.pause)
-        super().turn(s, roll)
+    def start(self):
+        pathlib.Path(self.folder, str(os.getpid())).touch()
+        time.sleep(100 * (os.getpid() == self.stalled))
+        return super().start()
 '''
+
+BRANCHING = (
+    HEIST
+    + """
+import sys
+
+
+class Branching(Watched):
+    def turn(self, s, roll):
+        if sys._getframe().f_code.co_name == "turn":  # only when Python itself runs this, not the graph's reader
+            raise sk.InputError("Took the slow way.")
+        result = roll("room", "1d6")
+        if result == 1:
+            s.heat += 4
+        elif result < 5 and cautious(s):
+            s.loot += result + self.skill
+        else:
+            s.heat += 1
+            for _ in range(2):
+                if roll("safe", "1d6") > 3:
+                    s.loot += 5
+"""
+)
 
 
 def cell(source=HEIST, **names):
@@ -96,7 +117,6 @@ def wait_until(condition, seconds=90):
 class Spread(sk.Model):
     """One roll with a chance, a wide mean near zero, a large steady mean and a rare event."""
 
-    stackable = True
     percent: int = 50
 
     def start(self):

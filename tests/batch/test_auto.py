@@ -46,15 +46,15 @@ def test_a_point_has_the_same_method_alone_and_in_any_sweep(tmp_path):
 
 
 def test_a_stored_exact_answer_does_not_change_the_method(tmp_path, computed):
-    assert sk.sweep(Hoard(rounds=8), {}, "exact", store=tmp_path).method[0] == "exact"
-    assert sk.sweep(Hoard(rounds=8), {}, trials=10, store=tmp_path).method[0] == "simulate"
+    assert sk.sweep(Hoard(rounds=12), {}, "exact", store=tmp_path).method[0] == "exact"
+    assert sk.sweep(Hoard(rounds=12), {}, trials=10, store=tmp_path).method[0] == "simulate"
     tried = computed.given_up
-    assert sk.sweep(Hoard(rounds=8), {}, trials=10, store=tmp_path).method[0] == "simulate"
+    assert sk.sweep(Hoard(rounds=12), {}, trials=10, store=tmp_path).method[0] == "simulate"
     assert computed.given_up == tried
 
 
-def test_a_bundled_game_is_scouted_only_beyond_its_usual_values(computed):
-    sk.run(sk.Takeover(lv=21))
+def test_the_usual_values_need_no_scout_and_a_bundled_game_has_them_beyond(computed):
+    sk.run(sk.Takeover())
     assert computed.solved == 1
     table = sk.sweep(sk.Takeover(), {"lv": range(900, 1000, 5)}, trials=10, workers=1)
     assert set(table.method) == {"simulate"}

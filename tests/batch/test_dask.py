@@ -17,7 +17,7 @@ from distributed import Client
 import simkit as sk
 from simkit.batch import cluster as cluster_module
 from simkit.batch.loading import load_model
-from tests.batch.large import HEIST, Spread, cell, players, wait_until
+from tests.batch.large import BRANCHING, HEIST, Spread, cell, players, wait_until
 from tests.support import ROOT
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -52,7 +52,8 @@ def same(one, other):
 
 def test_jobs_match_local_runs_until_the_cluster_is_gone(cluster, tmp_path, small_tasks, monkeypatch):
     """One test, since each step takes away more of a cluster that is slow to start."""
-    for step in (by_address, by_client, other_version, no_simkit, worker_killed, no_workers, scheduler_killed):
+    harmless = by_address, by_client, on_arrays, other_version, no_simkit
+    for step in (*harmless, worker_killed, no_workers, scheduler_killed):
         folder = tmp_path / step.__name__
         folder.mkdir()
         with monkeypatch.context() as patch:
@@ -62,17 +63,26 @@ def test_jobs_match_local_runs_until_the_cluster_is_gone(cluster, tmp_path, smal
 def by_address(cluster, folder, patch):
     for method in ("simulate", "exact"):
         job = sk.Takeover(), {"lv": [10, 20, 30]}, method
-        same(sk.sweep(*job, trials=3000, scheduler=cluster.address), sk.sweep(*job, trials=3000, workers=1))
+        remote, local = sk.sweep(*job, trials=3000, scheduler=cluster.address), sk.sweep(*job, trials=3000, workers=1)
+        pd.testing.assert_frame_equal(remote, local, rtol=1e-12 if method == "exact" else 0, atol=0)
 
 
 def by_client(cluster, folder, patch):
     """With a model file that the workers cannot import, a precision and a store."""
     (folder / "heist.py").write_text(HEIST)
-    job = load_model("heist.py:Watched", folder)(folder=str(folder)), {"goal": [20, 30]}
+    job = load_model("heist.py:Watched", folder)(folder=str(folder)), {"goal": [20, 30]}, "simulate"
     remote = sk.sweep(*job, precision=0.04, client=cluster.client, store=folder / "kept")
     assert players(folder) >= {worker.pid for worker in cluster.workers}
     same(remote, sk.sweep(*job, precision=0.04, workers=1))
     assert cluster.client.status == "running"
+
+
+def on_arrays(cluster, folder, patch):
+    """A notebook's game with branches, which raises if it takes the slow way."""
+    model = cell(BRANCHING)["Branching"](folder=str(folder))
+    remote = sk.simulate(model, 9000, client=cluster.client)
+    assert players(folder) & {worker.pid for worker in cluster.workers}
+    assert remote.distribution("loot").equals(sk.simulate(model, 9000, workers=1).distribution("loot"))
 
 
 def other_version(cluster, folder, patch):
@@ -91,10 +101,11 @@ def no_simkit(cluster, folder, patch):
 def worker_killed(cluster, folder, patch):
     watched, victim = cell()["Watched"], cluster.workers[0]
     with ThreadPoolExecutor(1) as thread:
-        job = thread.submit(sk.simulate, watched(folder=str(folder), pause=0.01), 15_000, scheduler=cluster.address)
+        model = watched(folder=str(folder), stalled=victim.pid)
+        job = thread.submit(sk.simulate, model, 15_000, scheduler=cluster.address)
         wait_until(lambda: victim.pid in players(folder))
-        victim.kill()
         assert not job.done()
+        victim.kill()
     local = sk.simulate(watched(folder=str(folder)), 15_000, workers=1)
     assert job.result().distribution("loot").equals(local.distribution("loot"))
 

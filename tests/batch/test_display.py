@@ -1,5 +1,6 @@
 import math
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from matplotlib.figure import Figure
 
 import simkit as sk
 from simkit import registry
+from simkit.batch import display
 from simkit.batch.bins import binned
 from simkit.batch.outcomes import endings
 from tests.toys import Race, race_by_hand
@@ -97,15 +99,23 @@ def test_every_model_reads_well(name):
     assert result.plot(ax=Figure().add_subplot()).patches
 
 
-def test_an_exact_answer_leaves_costly_measures_until_all_is_asked_for():
-    class Slow(Race):
-        def solve_effort(self):
-            return "slow"
+def test_an_exact_answer_leaves_costly_measures_until_all_is_asked_for(monkeypatch):
+    class Longest(Race):
+        def start(self):
+            return super().start() | {"longest": 0}
 
-    result = sk.solve(Slow())
-    assert "There is more" in str(result) and not result.is_counted("sixes")
-    assert Slow().measures()["sixes"].help in str(result.page())
-    assert "There is more" not in str(sk.solve(Race()))
+        def move(self, s, roll):
+            s.longest = max(s.longest, s.step)
+            super().move(s, roll)
+
+        def measures(self):
+            return {"arrived": super().measures()["arrived"], "longest": sk.Measure("Longest step")}
+
+    assert "There is more" not in str(sk.solve(Longest()))
+    monkeypatch.setattr(display, "is_cheap_to_solve", partial(display.is_cheap_to_solve, work=1))
+    result = sk.solve(Longest())
+    assert "There is more" in str(result) and not result.is_counted("longest")
+    assert "Longest step" in str(result.page())
 
 
 def test_bins_by_outcome_hold_the_joint_chances():

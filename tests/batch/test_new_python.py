@@ -48,7 +48,7 @@ class Modern(Watched):
     secret: Hidden = 2
 
     def start(self) -> Hidden:
-        return {"loot": helper(Gear(4), extra=self.extra) + self.dots, "heat": 0}
+        return super().start() | {"loot": helper(Gear(4), extra=self.extra) + self.dots}
 """
 )
 

@@ -1,6 +1,7 @@
 import math
 import os
 import tracemalloc
+from functools import cache
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from simkit.batch import paired
 from simkit.batch.options import Options
 from simkit.batch.paired import Asked, all_differences, differences
 from simkit.batch.precision import Imprecise
+from simkit.engine.program import Program
 from tests.analysis.models import Leap, Orchard
 from tests.batch.large import cell, players
 from tests.support import STANDARD_ERRORS, assert_within_error
@@ -31,12 +33,15 @@ def test_sampled_changes_agree_with_exact_ones():
         assert_within_error(found.change, truth.change)
 
 
-@pytest.mark.parametrize("asked", [ASKED[0], ASKED[2]])
-def test_intervals_cover_the_truth_about_95_times_in_100(asked):
-    runs, truth = 150, all_differences(BASE, [STRONGER], [asked], Options())[0][0].change
-    found = [all_differences(BASE, [STRONGER], [asked], sampled(600, seed=seed))[0][0] for seed in range(runs)]
-    covered = sum(each.change.low <= truth <= each.change.high for each in found) / runs
-    assert covered >= 0.95 - STANDARD_ERRORS * math.sqrt(0.95 * 0.05 / runs)
+def test_intervals_cover_the_truth_about_95_times_in_100(monkeypatch):
+    programs = {model: Program(model) for model in (BASE, STRONGER)}  # neither these nor the rare games need the seed
+    monkeypatch.setattr(paired, "program_of", lambda models, *_: programs[models[0]])
+    monkeypatch.setattr(paired, "rare_counts", cache(paired.rare_counts))
+    runs, asked = 150, [ASKED[0], ASKED[2]]
+    found = [all_differences(BASE, [STRONGER], asked, sampled(600, seed=seed)) for seed in range(runs)]
+    for (truth,), *tries in zip(all_differences(BASE, [STRONGER], asked, Options()), *found, strict=True):
+        covered = sum(each.change.low <= truth.change <= each.change.high for (each,) in tries) / runs
+        assert covered >= 0.95 - STANDARD_ERRORS * math.sqrt(0.95 * 0.05 / runs)
 
 
 def test_the_trials_are_those_of_simulate():

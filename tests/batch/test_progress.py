@@ -62,6 +62,7 @@ def test_a_notebook_shows_a_bar_and_saves_none():
             return super().process_message(message, *place)
 
     source = "import simkit as sk, simkit.batch.progress as p; p.QUIET_SECONDS = 0\n"
+    source += "import simkit.batch.jobs as j; j._FIRST_TURNS = 0\n"
     source += "result = sk.simulate(sk.Pool(), 2_000_000, workers=1)"
     (cell,) = Watching(new_notebook(cells=[new_code_cell(source)])).execute().cells
     assert any("%|" in text for text in shown)

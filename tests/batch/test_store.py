@@ -89,14 +89,15 @@ def test_an_interrupted_job_keeps_what_it_finished(tmp_path, computed, small_tas
 
 
 def test_a_killed_job_resumes_in_another_process(tmp_path, computed):
-    (tmp_path / "heist.py").write_text(HEIST.replace("def turn", "stackable = False\n\n    def turn", 1))
+    (tmp_path / "heist.py").write_text(HEIST)
     source = """
 import time
 import simkit as sk
-from simkit.batch import store, tasks
+from simkit.batch import jobs, store, tasks
 from simkit.batch.loading import load_model
-store.FLUSH_SECONDS, sample = 0, tasks.sample
-tasks.sample = lambda *arguments: time.sleep(0.8) or sample(*arguments)
+jobs._FIRST_TURNS, jobs._FEWEST_TRIALS = 0, 5000
+store.FLUSH_SECONDS, sample, pauses = 0, tasks.sample, [100, 0]
+tasks.sample = lambda *arguments: time.sleep(pauses.pop()) or sample(*arguments)
 sk.sweep(load_model("heist.py:Heist"), {"goal": range(20, 60)}, "simulate", trials=500, workers=1, store="kept")
 """
     with script(tmp_path, source) as process:
@@ -104,7 +105,7 @@ sk.sweep(load_model("heist.py:Heist"), {"goal": range(20, 60)}, "simulate", tria
         process.kill()
     heist = load_model("heist.py:Heist", tmp_path)
     resumed = sk.sweep(heist, {"goal": range(20, 60)}, "simulate", trials=500, workers=1, store=tmp_path / "kept")
-    assert 0 < computed.trials < 40 * 500
+    assert computed.trials == 40 * 500 - 5000
     same(resumed, sk.sweep(heist, {"goal": range(20, 60)}, "simulate", trials=500, workers=1))
 
 
@@ -129,8 +130,9 @@ def test_entries_are_plain_arrays_as_documented(tmp_path):
     assert path.parent.parent.name == "simkit-1"
     with np.load(path, allow_pickle=False) as entry:
         assert entry["format"] == 1
-        assert entry["0.measures"].tolist() == ["taken"]
-        assert entry["0.weight"] @ entry["0.0"] / 2000 == table["mean"][0]
+        groups = [entry[f"{number}.measures"].tolist() for number in range(3)]
+        assert groups == [["#rare", "taken", "unfinished"], ["taken"], ["unfinished"]]
+        assert entry["1.weight"] @ entry["1.0"] / 2000 == table["mean"][0]
 
 
 def test_other_files_are_left_alone(tmp_path):

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 import simkit as sk
 from simkit.batch import cores
+from simkit.batch.loading import load_model
 from simkit.batch.work_queue import Piece, WorkQueue
-from tests.batch.large import HEIST, Spread, cell, players, script, wait_until
+from tests.batch.large import BRANCHING, HEIST, Spread, cell, players, script, wait_until
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses signals")
 
@@ -43,11 +44,42 @@ def test_a_backlog_hands_out_every_trial_once(points, trials, sizes):
 
 def test_a_notebook_model_gives_the_same_numbers_on_any_workers(tmp_path, small_tasks):
     model, grid = cell()["Watched"](folder=str(tmp_path)), {"goal": [20, 30, 40]}
-    alone = sk.sweep(model, grid, precision=0.04, workers=1)
+    alone = sk.sweep(model, grid, "simulate", precision=0.04, workers=1)
     assert players(tmp_path) == {os.getpid()}
-    same(sk.sweep(model, grid, precision=0.04, workers=3, store=tmp_path / "kept"), alone)
+    same(sk.sweep(model, grid, "simulate", precision=0.04, workers=3, store=tmp_path / "kept"), alone)
     others = players(tmp_path) - {os.getpid()}
     assert others and not any(map(psutil.pid_exists, others))
+
+
+def test_a_notebook_game_with_branches_runs_on_arrays_on_workers(tmp_path, small_tasks):
+    model = cell(BRANCHING)["Branching"](folder=str(tmp_path))
+    shared, alone = (sk.simulate(model, 9000, workers=workers).distribution("loot") for workers in (2, 1))
+    assert players(tmp_path) > {os.getpid()}
+    assert shared.equals(alone)
+
+
+def test_so_does_a_scripts_game(tmp_path):
+    job = """
+from simkit.batch import workers
+workers.WORTH_WORKERS_SECONDS = 0
+print(*(float(sk.simulate(Branching(folder="."), 2_000_000, workers=n, progress=False).mean("loot")) for n in (2, 1)))
+"""
+    printed, faults = script(tmp_path, BRANCHING + job).communicate()
+    assert not faults
+    shared, alone = printed.split()
+    assert shared == alone and len(players(tmp_path)) == 2
+
+
+def test_that_game_would_tell_of_the_slow_way(tmp_path):
+    source = BRANCHING.replace("        if sys._getframe", "        open(os.devnull).close()\n        if sys._getframe")
+    with pytest.raises(sk.InputError, match="Took the slow way"):
+        sk.simulate(cell(source)["Branching"](folder=str(tmp_path)), 100)
+
+
+def test_the_slow_way_gives_the_same_numbers_on_workers(small_tasks):
+    slow = cell(HEIST.replace("        found =", "        open(os.devnull).close()\n        found ="))["Heist"](goal=12)
+    fast = cell()["Heist"](goal=12)
+    assert sk.simulate(slow, 4000, workers=2).distribution("loot").equals(sk.simulate(fast, 4000).distribution("loot"))
 
 
 def test_workers_use_an_imported_module_as_it_is_now_not_as_its_file_says(tmp_path, small_tasks, monkeypatch):
@@ -63,7 +95,8 @@ def test_solving_gives_the_same_numbers_on_any_workers(request):
     grid = {"lv": range(1, 41), "attacker_pool": range(3, 11)}
     alone = sk.sweep(sk.Takeover(), grid, "exact", measures=["taken", "days"], workers=1)
     request.getfixturevalue("small_tasks")
-    same(sk.sweep(sk.Takeover(), grid, "exact", measures=["taken", "days"], workers=2), alone)
+    shared = sk.sweep(sk.Takeover(), grid, "exact", measures=["taken", "days"], workers=2)
+    pd.testing.assert_frame_equal(shared, alone, rtol=1e-12, atol=1e-15)  # the order of a sum follows the batch
 
 
 def test_a_short_job_starts_no_workers(tmp_path):
@@ -71,16 +104,27 @@ def test_a_short_job_starts_no_workers(tmp_path):
     assert players(tmp_path) == {os.getpid()}
 
 
-def test_an_error_on_a_worker_reaches_the_user(tmp_path, small_tasks):
-    fault = f"if os.getpid() != {os.getpid()}:\n            raise sk.InputError('No such room.')\n        time.sleep"
+def faulty_elsewhere(fault):
+    return HEIST.replace(
+        "        found =", f"        if os.getpid() != {os.getpid()}:\n            {fault}\n        found ="
+    )
+
+
+def test_an_error_on_a_worker_reaches_the_user(small_tasks):
     with pytest.raises(sk.InputError, match="No such room"):
-        sk.simulate(cell(HEIST.replace("time.sleep", fault))["Watched"](folder=str(tmp_path)), 9000, workers=2)
+        sk.simulate(cell(faulty_elsewhere("raise sk.InputError('No such room.')"))["Heist"](), 9000, workers=2)
 
 
-def test_a_worker_that_dies_is_reported(tmp_path, small_tasks):
-    fault = f"if os.getpid() != {os.getpid()}:\n            os._exit(1)\n        time.sleep"
+def test_a_slip_on_a_worker_comes_with_its_line(tmp_path, small_tasks):
+    (tmp_path / "heist.py").write_text(source := faulty_elsewhere(slip := "s.loot = s.lot"))
+    line = source[: source.index(slip)].count("\n") + 1
+    with pytest.raises(sk.InputError, match=rf"(?s)heist\.py\D+{line}\b.*Did you mean 'loot'"):
+        sk.simulate(load_model("heist.py:Heist", tmp_path)(), 9000, workers=2)
+
+
+def test_a_worker_that_dies_is_reported(small_tasks):
     with pytest.raises(sk.InputError, match="worker process was stopped"):
-        sk.simulate(cell(HEIST.replace("time.sleep", fault))["Watched"](folder=str(tmp_path)), 9000, workers=2)
+        sk.simulate(cell(faulty_elsewhere("os._exit(1)"))["Heist"](), 9000, workers=2)
 
 
 def test_a_model_that_cannot_travel_stays_here_unless_workers_were_asked_for(small_tasks, monkeypatch):
@@ -97,7 +141,7 @@ joblib.cpu_count = lambda: 2
 signal.signal(signal.SIGINT, signal.default_int_handler)
 print("once", flush=True)
 try:
-    sk.simulate(Watched(folder=".", pause=0.01), 10**9, progress=False)
+    sk.simulate(Watched(folder="."), 10**10, progress=False)
 except KeyboardInterrupt:
     print("stopped")
 """
