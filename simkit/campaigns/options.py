@@ -54,7 +54,7 @@ def _mean(values: Array) -> Estimate:
     if values.dtype != bool:
         return Estimate(mean, mean - reach, mean + reach)
     low, high = wilson(np.array(mean), len(values))
-    return Estimate(mean, max(0, min(low, mean - reach)), min(1, max(high, mean + reach)), True)
+    return Estimate(mean, max(0, min(float(low), mean - reach)), min(1, max(float(high), mean + reach)), True)
 
 
 def forecasts(decision: Decision, measure: str | None = None) -> list[tuple[Any, Estimate, Estimate, Estimate]]:
@@ -68,7 +68,7 @@ def forecasts(decision: Decision, measure: str | None = None) -> list[tuple[Any,
     program = Program([standing_at(decision.rest, SoFar(played_by_then, position)) for position in numbers])
     played = [_played(program, question.names, these) for these in points]
     values = [np.broadcast_to(question(columns), _ENDINGS * _GAMES_EACH) for columns in played]
-    if not np.isfinite(values).all():
+    if not np.isfinite(np.array(values)).all():
         raise InputError(f"{question.text!r} may never come, so it has no mean. Use --measure '{question.text} <= 12'.")
     return [
         (option, _mean(these), _mean(these.astype(float) - values[0]), _mean(columns[UNFINISHED]))

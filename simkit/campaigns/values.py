@@ -25,7 +25,7 @@ type Place = tuple[str, ...]
 NEW = sentinel("NEW")
 """In place of a starting value, where the start has none."""
 _SINGLE = {"yes/no": bool, "whole number": int, "number": float, "word": str}
-_SEVERAL = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset, "row": Row}
+_SEVERAL: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset, "row": Row}
 _WANTED = {bool: "true or false", int: "a number", float: "a number", str: "a word in quotes"}
 
 
@@ -95,7 +95,7 @@ class Values:
     """Writes and reads a game's values. `like` is the value that stands in the same place at the start."""
 
     def __init__(self, game: Model) -> None:
-        scopes = [vars(kind) for kind in type(game).__mro__]
+        scopes: list[Any] = [vars(kind) for kind in type(game).__mro__]
         scopes += [vars(sys.modules[k.__module__]) for k in type(game).__mro__ if k.__module__ in sys.modules]
         scopes += [getattr(rule, "__globals__", {}) for kind in type(game).__mro__ for rule in vars(kind).values()]
         kinds = [it for scope in reversed(scopes) for it in list(scope.values()) if isinstance(it, type)]

@@ -26,6 +26,7 @@ def slope(measure: Traced, column: int) -> float | None:
     def of(node: Node) -> Any:
         return float(node.data == column) if node.op == "field" else slopes.get(node, 0.0)
 
+    found: float | None
     for node in measure.nodes:
         parts, fixed = [of(part) for part in node.args], [part.data if part.column else None for part in node.args]
         match node.op, parts, fixed:

@@ -457,7 +457,13 @@ def matched_keys(subject: Any, keys: tuple[Any, ...]) -> Any:
     return None if _any(key not in subject for key in keys) else tuple([subject[key] for key in keys])
 
 
-METHODS = {tuple: TupleMethods, list: ListMethods, SortedSet: SetMethods, dict: DictMethods, Counter: CounterMethods}
+METHODS: dict[type, type] = {
+    tuple: TupleMethods,
+    list: ListMethods,
+    SortedSet: SetMethods,
+    dict: DictMethods,
+    Counter: CounterMethods,
+}
 FUNCTIONS: dict[Any, Any] = {
     list: _list,
     tuple: lambda values=(): _as(tuple, _list(values)),

@@ -137,4 +137,4 @@ class Party(Gains):
 
 
 def _is_score(value: Any) -> bool:
-    return isinstance(value, Real) and -math.inf < value < math.inf
+    return isinstance(value, Real) and value < math.inf and -value < math.inf
