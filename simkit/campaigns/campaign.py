@@ -35,6 +35,8 @@ class Campaign:
     `played` is the number of turns that were played before the position that the model starts from.
     """
 
+    _position: Position
+
     def __init__(self, model: Model, seed: int | None = None, played: int = 0) -> None:
         if isinstance(checked_model(model), Resumed):
             raise InputError("That is a campaign already. To branch off from it, copy its file.")

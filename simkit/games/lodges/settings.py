@@ -23,7 +23,7 @@ from simkit.games.lodges.sheet import Sheet
 from simkit.games.lodges.trait import DieSize, TraitDice, die_param
 from simkit.model import Parameter, Roll, param, ruling
 
-_MOST_HANDS = 300
+_MOST_HANDS = 3600
 MOST_MONTHS, MOST_XP, MOST_TREASURY = 12_000, 10_000, 1_000_000
 _NO_LIMIT = 10**9
 
@@ -297,7 +297,8 @@ class LodgeSettings(TraitDice):
         in_order = self.armory_use == "after_cards"
         hands = len(kinds) ** self.fights if in_order else comb(self.fights + len(kinds) - 1, self.fights)
         extras = {it for suit in kinds for it in ("income", "xp", "threat", "failure_threat") if getattr(suit, it)}
-        return hands * 3 ** len(extras) * 4 / self.raise_step > _MOST_HANDS
+        modifiers = min(self.months, 12)  # a longer campaign meets more of them, and each is worked out anew
+        return hands * 3 ** len(extras) * 4 / self.raise_step * modifiers > _MOST_HANDS
 
     @cached_property
     def build_order(self) -> tuple[str, ...]:
