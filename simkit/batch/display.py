@@ -14,7 +14,7 @@ from simkit.errors import TooLarge
 from simkit.present import wording
 from simkit.present.page import Block, Page, Picture, Strong
 from simkit.present.tables import Figure, Table
-from simkit.present.wording import amount, how_often, meaning, opposite
+from simkit.present.wording import amount, by_name, how_often, meaning, opposite
 from simkit.stats.estimate import Estimate
 
 if TYPE_CHECKING:
@@ -110,6 +110,9 @@ class ResultDisplay:
             return f"{words}: " + ("it never comes." if comes.high == 0 else f"it comes {how_often(comes)}{middle}.")
         if len(chances) == 1:
             return f"{words}: {median} {'every time' if result.exact else 'in every trial'}."
+        if measure and not measure.ordered:
+            likeliest = max(chances, key=chances.__getitem__)
+            return f"{words}: {measure.names[int(likeliest)]} {how_often(chances[likeliest])}."
         if measure and measure.names:
             return f"{words}: the median is {median}, which comes up {how_often(chances[result.quantile(name, 0.5)])}."
         unit = measure is not None and measure.unit.casefold() not in words.casefold()
@@ -196,6 +199,9 @@ class ResultDisplay:
             words = self.words.get(name, name)
             if mean.is_chance:
                 chances.append((words, mean))
+                continue
+            if measure and not measure.ordered:
+                chances += [(self.words[text], result.mean(text)) for text in by_name(name, result.measures)]
                 continue
             if mean == math.inf:
                 words += f"; never in {result.chances(name)[math.inf]}"

@@ -17,6 +17,7 @@ class Measure:
     Besides the model's own fields, `s.turns` holds the turns played. For a yes/no measure `help` says what yes means
     and `otherwise` what no means. A `duration` is reported for each outcome of the model's first yes/no measure.
     A `censored` measure is the time of an event, or `NEVER`. `names` gives words for the values 0, 1, 2...
+    If those are not `ordered`, as players are not, the measure has no mean, and each name's chance is reported.
     A `warning` is a yes/no measure whose yes is bad news, which verdicts and audits tell of whenever it is likely.
     """
 
@@ -28,3 +29,4 @@ class Measure:
     censored: bool = False
     names: tuple[str, ...] = ()
     warning: bool = False
+    ordered: bool = True

@@ -33,10 +33,20 @@ def listed(words: Iterable[str], most: int | None = None, joiner: str = "and") -
     return f" {joiner} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def by_name(text: str, measures: Mapping[str, Measure]) -> list[str]:
+    """The text; or, for a measure whose names have no order and so no mean, the condition for each name."""
+    if text not in measures or measures[text].ordered:
+        return [text]
+    return [f"{text} == {number}" for number in range(len(measures[text].names))]
+
+
 def meaning(text: str, measures: Mapping[str, Measure]) -> str:
     """What a measure or a condition says, as far as the model gives words for it."""
     if text in measures:
         return measures[text].help.rstrip(".") or text
+    name, _, number = text.rpartition(" == ")
+    if name in measures and text in by_name(name, measures):
+        return f"'{meaning(name, measures)}' is {measures[name].names[int(number)]}"
     opposite = measures.get(text.removeprefix("not "))
     return opposite.otherwise.rstrip(".") if opposite and opposite.otherwise else text
 
@@ -44,7 +54,9 @@ def meaning(text: str, measures: Mapping[str, Measure]) -> str:
 def vocabulary(model: Model, measures: Mapping[str, Measure] | None = None) -> dict[str, str]:
     """The rulebook's words for the names of parameters and measures, where those words tell them apart."""
     measures = measures or model.measures()
-    said = {text: meaning(text, measures) for name in measures for text in (name, f"not {name}")}
+    said = {
+        text: meaning(text, measures) for name in measures for text in (name, f"not {name}", *by_name(name, measures))
+    }
     uses = Counter(said.values())
     labels = {name: parameter.label for name, parameter in model.parameters().items()}
     return {text: words if uses[words] == 1 else text for text, words in said.items()} | {

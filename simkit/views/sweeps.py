@@ -19,7 +19,7 @@ from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError, unknown
 from simkit.model import UNFINISHED, Array, Measure, Model
 from simkit.present.finding import Finding
-from simkit.present.wording import ordinal, typed, vocabulary
+from simkit.present.wording import by_name, ordinal, typed, vocabulary
 from simkit.stats.question import Question
 from simkit.text import spelt
 from simkit.views import sweep_notes
@@ -158,6 +158,7 @@ def _finding(
         raise InputError("The sweep is empty. Give a parameter and its values, as in sweep={'lv': range(5, 41)}.")
     models, points = grid_models(model, axes), list(product(*axes.values()))
     asked = names_of(measure) or ([] if shape == "auto" else list(models[0].measures())[:1])
+    asked = [part for text in asked for part in by_name(text, models[0].measures())]
     rank = 50 if percentile is None else percentile
     parts = [] if given else durations_by_outcome(models[0], asked or models[0].measures())
     # Bad news is told even where the table is about something else.
@@ -207,7 +208,8 @@ def _finding(
     likely = set(table["measure"][table["mean"] >= 0.5])
     warnings = [name for name in feared if name in likely and name not in charted]
     verdict = with_setting(model, " ".join(map(figures.verdict, [charted[0], *warnings])), axes)
-    kept = ~table["measure"].isin(unasked).to_numpy()
+    meanless = [name for name, declared in measures.items() if not declared.ordered and name not in charted]
+    kept = ~table["measure"].isin([*unasked, *meanless]).to_numpy()
     return Finding(
         verdict,
         table[kept].reset_index(drop=True),

@@ -66,3 +66,17 @@ def test_a_house_rule_may_be_another_class():
     assert sk.compare(Leap(), Advantage()).change == pytest.approx(1 - 0.45**2 - 0.55)
     with pytest.raises(sk.InputError, match="no measure in common"):
         sk.compare(Leap(), BASE)
+
+
+def test_players_who_are_numbered_differently_are_not_compared():
+    class Draw(Leap):
+        first: str = "Ada"
+
+        def measures(self):
+            who = sk.Measure("Who", lambda s: int(s.cleared), names=(self.first, "Bo"), ordered=False)
+            return super().measures() | {"who": who}
+
+    assert list(sk.compare(Draw(), {"bonus": 5}).table["mean"]) == pytest.approx([0.15, -0.15, 0.15])
+    assert list(sk.compare(Draw(), {"first": "Cy"}).table["measure"]) == ["cleared"]
+    with pytest.raises(sk.InputError, match="different names in who"):
+        sk.compare(Draw(), {"first": "Cy"}, "who")

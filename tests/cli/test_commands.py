@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -36,12 +37,13 @@ RULE = 's.away = roll("sneak", "1d6") > self.guards'
 def simkit(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def call(line, *more, code=0):
+    def call(line, *more, code=0, lines=1):
         assert main([*line.split(), *more]) == code
         out, err = capsys.readouterr()
         if code == 0:
             return out
-        assert not out and err.startswith("simkit: ") and err.count("\n") == 1
+        err = err.rpartition("\r")[2]  # a progress bar wipes itself
+        assert not out and err.startswith("simkit: ") and err.count("\n") == lines
         return err
 
     return call
@@ -148,7 +150,7 @@ def test_explain_names_every_parameter_reading_and_measure(simkit, name):
         ("check --workers many", "whole number"),
         ("run takeover lv=5-40", "lv=5..40"),
         ("run lodge fighting_helpers=[8, 6]", "without spaces"),
-        ("run dungeon.toml", "map=FILE"),
+        ("run dungeon.toml", "Cannot read the file 'dungeon.toml'"),
         ("view takeover lines", "the view comes first"),
         ("view tune claim", "simkit tune MODEL"),
         ("view lines takeover", "needs its sweep"),
@@ -158,6 +160,11 @@ def test_explain_names_every_parameter_reading_and_measure(simkit, name):
 )
 def test_bad_input_exits_2_with_one_message(simkit, line, cause):
     assert cause in simkit(line, code=2)
+
+
+def test_a_map_is_not_taken_for_a_model(simkit, tmp_path):
+    (tmp_path / "dungeon.toml").write_text("[nodes.Hall]\n")
+    assert "map=FILE" in simkit("run dungeon.toml", code=2)
 
 
 def test_only_the_named_model_file_runs(simkit, tmp_path):
@@ -173,7 +180,7 @@ def test_only_the_named_model_file_runs(simkit, tmp_path):
 @pytest.mark.parametrize(
     ("rule", "cause"),
     [
-        ('if roll("sneak", "1d6") > 3: s.away = True', "np.where"),
+        ('if roll("sneak", "1d6") > 3: s.away = [][0]', "IndexError"),
         ("s.awya = True", "Did you mean 'away'"),
         ("s.away = 1 // 0", "ZeroDivisionError"),
         ("s.away = np.True_", "import numpy as np"),
@@ -182,8 +189,10 @@ def test_only_the_named_model_file_runs(simkit, tmp_path):
 )
 def test_a_mistake_in_the_rules_names_the_file_and_line(simkit, tmp_path, rule, cause):
     (tmp_path / "heist.py").write_text(GAME.replace(RULE, rule))
-    message = simkit("run heist.py:Heist", code=2)
-    assert message.startswith("simkit: heist.py, line 10: ") and cause in message
+    played = cause != "SyntaxError"
+    message, quoted, *where = simkit("run heist.py:Heist", code=2, lines=2 + played).splitlines()
+    assert message.startswith("simkit: heist.py, line 10: ") and cause in message and quoted.strip() == rule
+    assert not played or re.fullmatch(r"It happens in trial \d+, from the position away=False\.", *where)
 
 
 def test_a_mistake_on_a_worker_names_the_file_and_line(tmp_path):

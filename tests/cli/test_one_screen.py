@@ -50,7 +50,8 @@ PLAYED_BY = {
     "lodge_recovery": "lodge --with within=3",
     "research_cost": "lodge months=6",
     "optional_rules": "war rounds=3",
-}
+    "luck": "march.toml",
+} | dict.fromkeys(["city_changes", "city_holders", "city_leaders"], "city months=3")
 ANALYSES = {
     "tune": "siege.py wall_height=0..20 --target 50%",
     "compare": "siege.py ties=wall,ram",
@@ -95,6 +96,9 @@ def assert_fits(text, width=120):
 
 @pytest.mark.parametrize("line", [f"{line} {SMALL}" for line in commands()] + ["dice d100", "dice 30d10 20d20 d100"])
 def test_every_answer_fits_a_screen(simkit, line):
+    if "march.toml" in line:
+        simkit("start march.toml siege.py wall_height=30 --seed 1")
+        simkit("advance march.toml")
     assert_fits(out := simkit(line))
     assert re.search(r"(?m)^  .*\S  +\S", out), "the main table is there"
     assert not re.search(r"(?<![\d.])[1-8]\d?\.\d{3,}%", out)

@@ -14,7 +14,6 @@ class Coin(sk.Model):
     hump: int = sk.param(0, "Adds most at 2", 0, 4)
     idle: int = sk.param(1, "Changes the luck, not the odds", 1, 100)
     side: str = sk.ruling("Which side wins", {"heads": "heads", "tails": "tails", "also": "tails too"})
-    stackable = False
 
     def start(self):
         return {"won": False}

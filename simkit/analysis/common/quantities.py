@@ -13,7 +13,7 @@ from simkit.engine.program import yes_no_measures
 from simkit.errors import InputError
 from simkit.model import UNFINISHED, Model
 from simkit.present.tables import Figure
-from simkit.present.wording import capital, change_words, clause, listed, meaning, ordinal, subject, vocabulary
+from simkit.present.wording import by_name, capital, change_words, clause, listed, meaning, ordinal, subject, vocabulary
 from simkit.stats.differences import negated, places
 from simkit.stats.estimate import Estimate, number, percent
 from simkit.stats.question import Question
@@ -25,7 +25,8 @@ _REACHED = "{} < 1e15"
 class Quantity:
     """The mean, or a quantile, of a measure or expression. `name` and `when` are what tables call it and its condition.
 
-    `reads` are the measures that it needs. `title` is its `label` in the rulebook's words.
+    `reads` are the measures that it needs. `title` is its `label` in the rulebook's words. If it is the chance of one
+    of a measure's names, `one_of` is that measure.
     """
 
     asked: Asked
@@ -36,6 +37,7 @@ class Quantity:
     quantile: float | None = None
     reads: frozenset[str] = frozenset()
     title: str = ""
+    one_of: str = ""
 
     @property
     def label(self) -> str:
@@ -78,6 +80,11 @@ def quantity(model: Model, measure: str | None, given: str | None = None, quanti
     if condition:
         condition.holds(no_trials)
     declared, asked, name = measures.get(measure), Asked(measure, given), measure
+    if declared and not declared.ordered:
+        raise InputError(
+            f"{measure} is one of {listed(declared.names, 4, 'or')}, so it has no mean. "
+            f"Ask for a chance, such as '{measure} == 0' for {declared.names[0]}."
+        )
     is_chance = quantile is None and question(no_trials).dtype == bool
     if quantile is not None:
         words = f"the {ordinal(round(quantile * 100, 6))} of {measure}"
@@ -96,7 +103,13 @@ def quantity(model: Model, measure: str | None, given: str | None = None, quanti
 def named(model: Model, measures: Any, given: str | None = None) -> list[Quantity]:
     """The quantities for one measure, a list of them or None, without repeats."""
     texts = measures if isinstance(measures, list | tuple) else [] if measures is None else [measures]
-    return list(dict.fromkeys(quantity(model, text, given) for text in texts))
+    return list(dict.fromkeys(about for text in texts for about in _quantities(model, text, given)))
+
+
+def _quantities(model: Model, text: Any, given: str | None = None) -> list[Quantity]:
+    """One quantity, or for names that have no order the chance of each."""
+    parts = by_name(text, model.measures()) if isinstance(text, str) else [text]
+    return [replace(quantity(model, part, given), one_of="" if part == text else text) for part in parts]
 
 
 def every_measure(model: Model, names: Iterable[str] | None = None, by_outcome: bool = False) -> list[Quantity]:
@@ -114,7 +127,7 @@ def every_measure(model: Model, names: Iterable[str] | None = None, by_outcome: 
         elif measures[name].duration and by_outcome:
             abouts += [quantity(model, name, side) for side in sides]
         else:
-            abouts.append(quantity(model, name))
+            abouts += _quantities(model, name)
     return abouts
 
 

@@ -10,13 +10,13 @@ lazy from matplotlib.axes import Axes
 from simkit import charts
 from simkit.analysis.common.effort import Effort
 from simkit.analysis.common.findings import WordedFinding, frame, method_note, unfinished_notes
-from simkit.analysis.common.quantities import Quantity, every_measure, named
+from simkit.analysis.common.quantities import Quantity, every_measure, named, size
 from simkit.analysis.compare.flipped_trial import Flip, flipped
 from simkit.batch.figures import Asked
 from simkit.batch.options import RunOptions, checked_model
 from simkit.batch.paired import Difference, all_differences
 from simkit.errors import InputError
-from simkit.model import UNFINISHED, Model
+from simkit.model import UNFINISHED, Measure, Model
 from simkit.present.tables import Table
 from simkit.present.wording import capital, clause, listed, typed
 from simkit.present.wording import change_words as change_words
@@ -73,20 +73,24 @@ def compare(
     asked = [*(about.asked for about in abouts), squared, Asked(UNFINISHED)]
     *found, squares, unfinished = (row[0] for row in all_differences(model, [other], asked, checked))
     pairs = list(zip(abouts, found, strict=True))
-    moved = [pair for index, pair in enumerate(pairs) if beyond_noise(pair[1].change, among=len(pairs) if index else 1)]
-    clear = beyond_noise(found[0].change, among=1)  # the first measure was chosen beforehand
+    # The first measure was chosen beforehand. If it has a chance for each name, the one that moves most leads.
+    rivals = [pair for pair in pairs if lead.one_of and pair[0].one_of == lead.one_of] or pairs[:1]
+    lead, first = leading = max(rivals, key=lambda pair: size(pair[1].change))
+    clear = beyond_noise(first.change, among=len(rivals))
+    others = [pair for pair in pairs if pair is not leading and beyond_noise(pair[1].change, among=len(pairs))]
+    moved = [leading] * clear + others
 
     plays, notes = math.inf, []
     if clear:
-        plays, note = _plays(found[0], squares, lead.asked.given)
+        plays, note = _plays(first, first if lead.is_chance else squares, lead.asked.given)
         notes.append(note)
-    if others := [about.title for about, _ in moved if about is not lead]:
-        notes.append(f"{'It also changes' if clear else 'It does change'}: {listed(map(clause, others), 3)}.")
+    if titles := [clause(about.title) for about, _ in others]:
+        notes.append(f"{'It also changes' if clear else 'It does change'}: {listed(titles, 3)}.")
     notes += unfinished_notes([unfinished.base, unfinished.variant])
     notes += [f"After the change: {remark}" for remark in other.remarks() if remark not in model.remarks()]
-    notes.append(method_note([found[0].trials], checked))
-    told = (moved or pairs)[0][0].asked.measure
-    flip = flipped(model, other, told, checked.seed, checked.trials) if moved or found[0].differing else None
+    notes.append(method_note([first.trials], checked))
+    told = (moved or [leading])[0][0].asked.measure
+    flip = flipped(model, other, told, checked.seed, checked.trials) if moved or first.differing else None
     if flip or moved:
         notes.append(flip.text if flip else f"None of {checked.trials:,} trials differs in {told}, so none is told.")
 
@@ -94,32 +98,39 @@ def compare(
         {"measure": about.name, "given": about.when, "before": d.base, "after": d.variant, "mean": d.change}
         for about, d in pairs
     ]
-    told_of = [pairs[0], *(pair for pair in moved if pair is not pairs[0])]
+    told_of = [leading, *others]
     listed_rows = pairs if measures or len(pairs) <= _MOST_ROWS else told_of
     shown = [(about.title, d.base, d.variant, about.change(d.change)) for about, d in listed_rows]
     if still := [pair[0].title for pair in pairs if pair not in listed_rows]:
         notes.insert(0, f"No clear change in: {listed(map(clause, still), 3)}.")
     edited = [name for name, value in model.given().items() if other.given().get(name) != value]
     return Comparison(
-        with_setting(model, _verdict(_edit(model, other), lead, found[0], clear), edited),
+        with_setting(model, _verdict(_edit(model, other), lead, first, clear), edited),
         frame(rows),
         lambda ax: _draw(ax, told_of[:_MOST_PANELS]),
         notes,
         shown=Table(["measure", "before", "after", "change"], shown),
-        change=found[0].change,
+        change=first.change,
         plays=plays,
         flip=flip,
     )
 
 
 def _quantities(model: Model, other: Model, measures: Sequence[str] | str | None, given: str | None) -> list[Quantity]:
+    ours, theirs = model.measures(), other.measures()
+    renumbered = {name for name in ours if name in theirs and not _numbered_alike(ours[name], theirs[name])}
     if asked := named(model, measures, given):
+        if unlike := sorted(renumbered & {name for about in asked for name in about.reads}):
+            raise InputError(f"The two rulebooks have different names in {unlike[0]}. Compare another measure.")
         return asked
-    theirs = other.measures()
-    shared = [name for name in model.measures() if name in theirs]
+    shared = [name for name in ours if name in theirs and name not in renumbered]
     if not shared:
         raise InputError(f"{model!r} and {other!r} have no measure in common. Compare two versions of one game.")
     return every_measure(model, shared, by_outcome=True) if given is None else named(model, shared, given)
+
+
+def _numbered_alike(one: Measure, other: Measure) -> bool:
+    return one.ordered or one.names == other.names
 
 
 def _edit(model: Model, other: Model) -> str:
@@ -135,8 +146,8 @@ def _edit(model: Model, other: Model) -> str:
 
 def _verdict(edit: str, lead: Quantity, found: Difference, clear: bool) -> str:
     if clear:
-        way, size = ("raises", found.change) if found.change > 0 else ("lowers", negated(found.change))
-        by = lead.change(size, signed=False)
+        way, change = ("raises", found.change) if found.change > 0 else ("lowers", negated(found.change))
+        by = lead.change(change, signed=False)
         return f"{edit} {way} {lead.words} by {by}, {lead.span(found.base, found.variant, found.trials > 0)}."
     if math.isnan(found.change):
         return f"{capital(lead.words)} goes from {found.base} to {found.variant}, so its change has no size."

@@ -141,7 +141,9 @@ class City(ContestSettings):
 
         def of_territory(name: str) -> dict[str, Measure]:
             return {
-                "holder": Measure(f"Who holds {name}", lambda s: self._numbers[s.holder[name]], names=self.holders),
+                "holder": Measure(
+                    f"Who holds {name}", lambda s: self._numbers[s.holder[name]], names=self.holders, ordered=False
+                ),
                 "changes": Measure(f"Changes of hands of {name}", lambda s: s.changes[name], "changes"),
             }
 

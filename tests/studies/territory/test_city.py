@@ -42,3 +42,24 @@ def test_tune_sets_an_lv_to_a_promise():
     tuned = sk.tune(CITY.replace({"territories.Docks.lv": 5}), grid, targets={"changes.Docks >= 1": ">=20%"}, workers=1)
     assert tuned.reachable and tuned.settings["territories.Docks.lv"] > 5
     assert sk.solve(tuned.model).mean("changes.Docks >= 1") >= 0.2
+
+
+def test_holders_are_compared_by_the_chance_of_each():
+    longer, options = CITY.replace(months=3), {"method": "simulate", "trials": 300, "workers": 1}
+    everything = sk.compare(CITY, longer, **options)
+    assert "holder.Docks" not in list(everything.table["measure"])
+    docks = sk.compare(CITY, longer, "holder.Docks", **options)
+    assert set(docks.table["measure"]) <= set(everything.table["measure"])
+    assert [row[0] for row in docks.readable().rows] == [f"'Who holds Docks' is {name}" for name in CITY.holders]
+    assert docks.table["after"].sum() == approx(1)
+    assert abs(docks.change) == docks.table["mean"].abs().max()
+
+
+def test_a_holder_has_no_mean():
+    shown = str(sk.simulate(CITY, 300, workers=1))
+    assert "'Who holds Docks' is Rats" in shown and "Who holds Docks  " not in shown
+    swept = sk.views.lines(CITY, {"months": [1, 2]}, "holder.Docks", method="simulate", trials=300, workers=1)
+    assert swept.table.groupby("months")["mean"].sum().tolist() == approx([1, 1])
+    assert "the chance that 'Who holds Docks' is Owls" in swept.verdict
+    with pytest.raises(sk.InputError, match="no mean.*'holder.Docks == 0' for Owls"):
+        sk.sensitivity(CITY, "holder.Docks")
