@@ -72,7 +72,7 @@ def test_it_says_what_it_did_not_scan(monkeypatch):
 
 
 def test_careers_on_hex_towns_stall():
-    found = audited(sk.Realm(urban_share=0)).findings[0]
+    found = audited(sk.Realm(urban_share=0), parameters=("offers", "urban_share", "levies")).findings[0]
     assert (found.kind, found.parameter) == ("stalemate", "offers")
     assert found.figure < 50 and "urban_share=1" in found.sentence
 

@@ -26,7 +26,7 @@ def arranged(
     first = [
         *added[:_MOST_FIRST],
         *leading[:_MOST_FIRST],
-        *(foremost if len(foremost) <= _FEW else ()),
+        *(foremost if len(foremost) <= _FEW and len(leading) < _MOST_FIRST else ()),
         *[name for name in given if name in known][:_FEW],
     ]
     groups: dict[str, list[str]] = defaultdict(list)
