@@ -10,8 +10,9 @@ takeover: .venv/runtime
 test: .venv/dev
 	$(BIN)/pytest -q -n auto
 
+# JupyterLab opens nothing above its root, and the notebooks link to ../docs.
 notebooks: .venv/notebooks
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --notebook-dir=. notebooks/00-tour.ipynb
 
 docs: .venv/dev
 	$(BIN)/python -m mkdocs build --strict

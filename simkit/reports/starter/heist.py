@@ -20,17 +20,19 @@ class Heist(sk.Model):
     def start(self):
         return {"opened": 0, "raised": 0}
 
-    # `s` holds many trials at once, so write & and | where you would say "and" and "or".
+    # A rule is ordinary Python about one game. `s` holds the fields of `start`.
     def turn(self, s, roll):
         s.opened += roll("lockpicking", sk.dice.pool(self.dice))
-        s.raised += roll("patrol", sk.dice.d(6)) >= 4
+        if roll("patrol", "d6") >= 4:
+            s.raised += 1
 
     def done(self, s):
-        return (s.opened >= self.locks) | (s.raised >= self.alarms)
+        return s.opened >= self.locks or s.raised >= self.alarms
 
     def escaped(self, s):
-        in_time = (s.raised < self.alarms) | (self.photo_finish == "crew")
-        return (s.opened >= self.locks) & in_time
+        if s.opened < self.locks:
+            return False
+        return s.raised < self.alarms or self.photo_finish == "crew"
 
     def measures(self):
         return {
