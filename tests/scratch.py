@@ -1,13 +1,18 @@
 """Running commands as a user would, away from the checkout."""
 
 import os
+import secrets
 import shutil
+import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support import ROOT
 
+PATIENCE = 120
 _LEFT_OUT = shutil.ignore_patterns(".git", ".venv*", ".*_cache", ".hypothesis", ".simkit-*", "out", "build", "dist")
 
 
@@ -29,6 +34,45 @@ def succeeds(*words, folder, **variables):
     done = command(*words, folder=folder, **variables)
     assert done.returncode == 0, f"{done.stdout[-1500:]}\n{done.stderr[-4000:]}"
     return done.stdout
+
+
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return min(free.getsockname()[1], 65000)
+
+
+@contextmanager
+def running(folder, ready, *words, **variables):
+    """A server of this test's own, and what it printed by the time that it was ready."""
+    homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    environment, log = os.environ | {name: str(folder / f".{name}") for name in homes} | variables, folder / ".log"
+    with (
+        log.open("w") as out,
+        subprocess.Popen([sys.executable, "-m", *words], cwd=folder, env=environment, stdout=out, stderr=out) as server,
+    ):
+        try:
+            deadline = time.monotonic() + PATIENCE
+            while ready not in log.read_text():
+                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+                time.sleep(0.1)
+            yield server, log.read_text()
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def jupyterlab(folder, *arguments):
+    """The port and token of a JupyterLab on loopback that asks nothing of the internet."""
+    port, token = free_port(), secrets.token_hex()
+    local = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}", "--ServerApp.port_retries=0"]
+    offline = [
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    with running(folder, "is running at", "jupyterlab", *arguments, *local, *offline, JUPYTER_TOKEN=token):
+        yield port, token
 
 
 def executed(notebook_path):

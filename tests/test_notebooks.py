@@ -1,9 +1,14 @@
+import http.client
+import json
+import posixpath
 import re
+import shlex
+from contextlib import closing
 
 import nbformat
 import pytest
 
-from tests.scratch import complaints, copy_of_repository, executed
+from tests.scratch import complaints, copy_of_repository, executed, jupyterlab
 from tests.support import ROOT
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -31,3 +36,38 @@ def test_is_committed_small_with_the_outputs_of_one_whole_run(path):
 def test_runs(path, tmp_path):
     copy = copy_of_repository(tmp_path / "repository")
     assert not complaints(executed(copy / "notebooks" / path.name))
+
+
+def test_every_link_opens_in_the_jupyterlab_that_make_starts(tmp_path):
+    copy = copy_of_repository(tmp_path / "repository")
+    recipe = re.search(r"^\t\$\(BIN\)/jupyter lab (.*)$", (copy / "Makefile").read_text(encoding="utf-8"), re.M)
+    links = {
+        posixpath.normpath(f"notebooks/{link}")
+        for path in NOTEBOOKS
+        for cell in nbformat.read(path, as_version=4).cells
+        if cell.cell_type == "markdown"
+        for link in re.findall(r"\]\(([^)#]+)", cell.source)
+    }
+    assert "docs/territory.md" in links
+    with jupyterlab(copy, *shlex.split(recipe[1])) as (port, token):
+        for link in sorted(links):
+            with closing(http.client.HTTPConnection("127.0.0.1", port)) as server:
+                server.request("GET", f"/api/contents/{link}?content=0", headers={"Authorization": f"token {token}"})
+                answer = server.getresponse()
+                assert answer.status == 200 and json.load(answer)["path"] == link
+
+
+def test_the_siege_survives_an_edit_and_its_sliders_follow(tmp_path):
+    cells = nbformat.read(ROOT / "notebooks/07-your-own-game.ipynb", as_version=4).cells
+    rules = next(cell.source for cell in cells if "class Siege" in cell.source)
+    hungrier = rules.replace("s.food -= 1", "s.food -= 6")  # 16 weeks of food go in 3, and never stand at 0
+    code = [
+        rules,
+        "explorer, short = sk.explore(siege), sk.solve(Siege(food=3))",
+        hungrier,
+        "edited = sk.solve(explorer.model)",
+        "assert all(abs(edited.mean(name) - short.mean(name)) < 1e-9 for name in ('falls', 'weeks'))",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, code)))
+    nbformat.write(notebook, tmp_path / "edited.ipynb")
+    assert not complaints(executed(tmp_path / "edited.ipynb"))

@@ -114,7 +114,8 @@ def _verdict(model: Model, about: Quantity, ranked: list[tuple[int, _Reading]], 
         sampled = " by more than noise" if any(reading.found.trials for _, reading in ranked) else ""
         return f"No ruling changes {about.words}{sampled}: it is {ranked[0][1].found.base} under the present ones."
     top, matter = clear[0], len({reading.ruling for reading in clear})
-    lead = f"{matter} of {count} rulings {'changes' if matter == 1 else 'change'} {about.words}"
+    which = "The one ruling" if count == 1 else f"{matter} of {count} rulings"
+    lead = f"{which} {'changes' if matter == 1 else 'change'} {about.words}"
     move = f"from {top.found.base} to {top.found.variant}"
     if rivals := [str(reading) for place, reading in ranked if place == 1 and reading is not top and reading in clear]:
         return capital(f"{lead}: {top} moves it {move}, and {tied_with(rivals, top.found.trials)}.")

@@ -12,6 +12,7 @@ from simkit.stats.estimate import Estimate, number, percent
 from simkit.text import spelt
 
 _OPENERS = {"the", "a", "an", "no", "nobody", "every", "all", "some", "one", "both", "neither", "at", "it", "there"}
+_OPENERS |= {"when", "playing"}
 
 
 def clause(sentence: str, common: Collection[str] = ()) -> str:

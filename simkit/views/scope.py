@@ -16,6 +16,8 @@ def with_setting(model: Model, verdict: str, swept: Collection[str] = ()) -> str
     """The verdict, led by those of the model's leading parameters that were set, such as "With lv=20, ..."."""
     setting = {name: value for name, value in chosen(model, swept).items() if name in model.positional}
     units = {measure.unit for measure in model.measures().values()}
+    if setting and verdict.startswith("With "):
+        return f"With {typed(setting)} and {verdict.removeprefix('With ')}"
     return f"With {typed(setting)}, {clause(verdict, units)}." if setting else verdict
 
 

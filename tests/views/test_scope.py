@@ -1,6 +1,7 @@
 import pytest
 
-from simkit.views.scope import where_it_holds
+import simkit as sk
+from simkit.views.scope import where_it_holds, with_setting
 
 
 @pytest.mark.parametrize(
@@ -18,3 +19,16 @@ from simkit.views.scope import where_it_holds
 )
 def test_a_limit_is_claimed_only_where_the_next_value_fails(holds, words):
     assert where_it_holds("DOD", holds) == words
+
+
+@pytest.mark.parametrize(
+    ("verdict", "led"),
+    [
+        ("With best play, it is 50%.", "With lv=10 and best play, it is 50%."),
+        ("When it is taken, 9 days pass.", "With lv=10, when it is taken, 9 days pass."),
+        ("Playing Crushing changes nothing.", "With lv=10, playing Crushing changes nothing."),
+        ("Bandits win.", "With lv=10, Bandits win."),
+    ],
+)
+def test_a_verdict_led_by_its_setting_is_one_sentence(verdict, led):
+    assert with_setting(sk.Claim(lv=10), verdict) == led

@@ -82,7 +82,7 @@ def compare(
 
     plays, notes = math.inf, []
     if clear:
-        plays, note = _plays(first, first if lead.is_chance else squares, lead.asked.given)
+        plays, note = _plays(first, first if lead.is_chance else squares, lead)
         notes.append(note)
     if titles := [clause(about.title) for about, _ in others]:
         notes.append(f"{'It also changes' if clear else 'It does change'}: {listed(titles, 3)}.")
@@ -156,7 +156,7 @@ def _verdict(edit: str, lead: Quantity, found: Difference, clear: bool) -> str:
     return f"The two cannot be told apart in {lead.words}: the change is {lead.change(found.change)}."
 
 
-def _plays(found: Difference, squares: Difference, given: str | None) -> tuple[float, str]:
+def _plays(found: Difference, squares: Difference, lead: Quantity) -> tuple[float, str]:
     """The usual two-sample test at 5%. Real tables cannot share their dice, so each side's whole spread counts."""
     spread = max(0, squares.base - found.base**2) + max(0, squares.variant - found.variant**2)
     most, plays, fewest = (
@@ -164,8 +164,9 @@ def _plays(found: Difference, squares: Difference, given: str | None) -> tuple[f
         for change in sorted(map(abs, (found.change.low, found.change.value, found.change.high)))
     )
     between = f" ({fewest:,} to {most:,})" if fewest < most else ""
+    given = lead.asked.given
     games = f"{'play' if plays == 1 else 'plays'}{between}{f' with {given}' if given else ''}"
-    return plays, f"To feel the change, a table needs about {plays:,} {games} under each rulebook."
+    return plays, f"To feel the change in {lead.words}, a table needs about {plays:,} {games} under each rulebook."
 
 
 def _draw(ax: Axes, pairs: list[tuple[Quantity, Difference]]) -> None:

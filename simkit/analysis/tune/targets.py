@@ -99,13 +99,18 @@ class Target:
     def __str__(self) -> str:
         unit = (" points" if self.minus else "%") if self.about.is_chance else ""
         low, high, leeway = (
-            f"{x * (100 if unit else 1):,.6g}{unit}" for x in (self.low, self.high, self.tolerance or 0)
+            f"{_as_typed(x) * (100 if unit else 1):,.6g}{unit}" for x in (self.low, self.high, self.tolerance or 0)
         )
         if math.isinf(self.low) or math.isinf(self.high):
             aim = f"at most {high}" if math.isinf(self.low) else f"at least {low}"
         else:
             aim = low if low == high else f"{low.removesuffix(' points')} to {high}"
         return f"{aim} (within {leeway})" if self.tolerance else aim
+
+
+def _as_typed(target: float) -> float:
+    """A typed target keeps its digits. One that was worked out, such as 2 / 3, is rounded."""
+    return target if abs(target) >= 100 or math.isclose(target, float(f"{target:.6g}")) else float(f"{target:.3g}")
 
 
 def _size(*ends: float) -> float:

@@ -141,3 +141,8 @@ def test_a_long_tune_counts_its_settings_and_the_time_left(monkeypatch, capsys):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     sk.tune(Leap(), {"bonus": range(10), "width": range(10, 20)}, target=0.5)
     assert re.search(r"/100 settings, .* left", capsys.readouterr().err)
+
+
+@pytest.mark.parametrize(("target", "words"), [(2 / 3, "66.7%"), ("99.995%", "99.995%")])
+def test_a_worked_out_target_is_rounded_and_a_typed_one_is_not(target, words):
+    assert f"a target of {words}" in sk.tune(sk.Claim(), "lv", [5, 6], target=target).verdict

@@ -1,11 +1,5 @@
 import http.client
-import os
-import secrets
 import shutil
-import socket
-import subprocess
-import sys
-import time
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
@@ -15,10 +9,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from simkit.cli import main
+from tests.scratch import PATIENCE, free_port, jupyterlab, running
 from tests.views.explorer.games import MISSPELT, ON_A_D12, VAULT
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-PATIENCE = 120
 
 
 @pytest.fixture
@@ -30,31 +24,6 @@ def page():
         page.set_default_timeout(1000 * PATIENCE)
         expect.set_options(timeout=1000 * PATIENCE)
         yield page
-
-
-def free_port():
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        return min(free.getsockname()[1], 65000)
-
-
-@contextmanager
-def running(folder, ready, *words, **variables):
-    """A server of this test's own, and what it printed by the time that it was ready."""
-    homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    environment, log = os.environ | {name: str(folder / f".{name}") for name in homes} | variables, folder / ".log"
-    with (
-        log.open("w") as out,
-        subprocess.Popen([sys.executable, "-m", *words], cwd=folder, env=environment, stdout=out, stderr=out) as server,
-    ):
-        try:
-            deadline = time.monotonic() + PATIENCE
-            while ready not in log.read_text():
-                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
-                time.sleep(0.1)
-            yield server, log.read_text()
-        finally:
-            server.terminate()
 
 
 @contextmanager
@@ -159,15 +128,7 @@ def test_in_jupyterlab_the_sliders_follow_the_models_cell(page, tmp_path):
     cells = [nbformat.v4.new_code_cell(code) for code in (VAULT, "vault = Vault()", "sk.explore(vault)")]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "sliders.ipynb")
-    port, token = free_port(), secrets.token_hex()
-    command = ["jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
-    offline = [
-        "--ServerApp.port_retries=0",
-        "--LabApp.news_url=None",
-        "--LabApp.extension_manager=readonly",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]
-    with running(tmp_path, "is running at", *command, *offline, JUPYTER_TOKEN=token):
+    with jupyterlab(tmp_path) as (port, token):
         page.set_viewport_size({"width": 1024, "height": 1400})  # a cell out of view is not drawn
         page.goto(f"http://127.0.0.1:{port}/doc/tree/sliders.ipynb?token={token}")
         page.get_by_text("| Idle").wait_for()
