@@ -156,7 +156,7 @@ def cell_words(value: float, low: float, high: float, percent: bool) -> str:
         return estimate.number(value)
     if not percent:
         return f"{value:.3g}" if 0.1 <= abs(value) < 1000 else f"{value:.1g}" if abs(value) < 1 else f"{value:,.0f}"
-    return "<1%" if value < 0.005 and high > 0 else ">99%" if value >= 0.995 and low < 1 else f"{value:.0%}"
+    return "<1%" if value <= 0.005 and high > 0 else ">99%" if value >= 0.995 and low < 1 else f"{value:.0%}"
 
 
 def _doubt(mean: Array, low: Array, high: Array, percent: bool) -> str:
