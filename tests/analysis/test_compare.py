@@ -80,3 +80,8 @@ def test_players_who_are_numbered_differently_are_not_compared():
     assert list(sk.compare(Draw(), {"first": "Cy"}).table["measure"]) == ["cleared"]
     with pytest.raises(sk.InputError, match="different names in who"):
         sk.compare(Draw(), {"first": "Cy"}, "who")
+
+
+def test_a_model_against_its_best_play_names_the_play():
+    claim = sk.Claim(lv=8, clout=4, failed_roll="abandon")
+    assert "playing well raises the chance" in sk.compare(claim, sk.best_play(claim).model).verdict

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 import simkit as sk
 from simkit import charts
+from simkit.charts.blocks import cell_words
 from tests.scratch import succeeds
 
 NAMES = ["$x^{$", "_hidden"]
@@ -145,3 +146,7 @@ def test_saving_replaces_only_our_own_unchanged_chart(kind, tmp_path, capsys):
     charts.save(axes(), path)
     assert (tmp_path / f"chart.kept-1.{kind}").read_bytes() == edited != path.read_bytes()
     assert f"kept as {tmp_path / 'chart.kept-1'}" in capsys.readouterr().err
+
+
+def test_a_chance_halfway_to_one_in_a_hundred_is_not_rounded_to_never():
+    assert cell_words(0.005, 0.002, 0.012, percent=True) == "<1%"

@@ -45,5 +45,5 @@ def trade_offs(targets: Sequence[Target], tried: Sequence[Candidate]) -> list[tu
     closest: dict[frozenset[Target], Candidate] = {}
     for candidate in sorted(tried, key=lambda candidate: candidate.miss):
         closest.setdefault(frozenset(target for target in targets if not candidate.seems_to_meet([target])), candidate)
-    least = [lost for lost in closest if len(lost) < len(targets) and not any(other < lost for other in closest)]
+    least = [lost for lost in closest if 0 < len(lost) < len(targets) and not any(other < lost for other in closest)]
     return [(closest[lost], [target for target in targets if target in lost]) for lost in sorted(least, key=len)]

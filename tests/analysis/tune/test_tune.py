@@ -145,4 +145,8 @@ def test_a_long_tune_counts_its_settings_and_the_time_left(monkeypatch, capsys):
 
 @pytest.mark.parametrize(("target", "words"), [(2 / 3, "66.7%"), ("99.995%", "99.995%")])
 def test_a_worked_out_target_is_rounded_and_a_typed_one_is_not(target, words):
-    assert f"a target of {words}" in sk.tune(sk.Claim(), "lv", [5, 6], target=target).verdict
+    assert sk.tune(sk.Claim(), "lv", [5, 6], target=target).verdict.startswith(f"{words} is unreachable")
+
+
+def test_a_near_miss_of_one_target_is_no_trade_off():
+    assert "trade-off" not in str(sk.tune(sk.Claim(), "lv", [5, 6], target="99.995%"))
