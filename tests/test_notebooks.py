@@ -71,3 +71,10 @@ def test_the_siege_survives_an_edit_and_its_sliders_follow(tmp_path):
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, code)))
     nbformat.write(notebook, tmp_path / "edited.ipynb")
     assert not complaints(executed(tmp_path / "edited.ipynb"))
+
+
+def test_a_plot_shows_in_every_cell_and_not_only_the_first(tmp_path):
+    cells = [nbformat.v4.new_code_cell("import simkit as sk\nsk.dice_odds('2d6').plot();") for _ in range(2)]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "plots.ipynb")
+    for cell in executed(tmp_path / "plots.ipynb").cells:
+        assert sum("image/png" in output.get("data", {}) for output in cell.outputs) == 1

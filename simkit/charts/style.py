@@ -70,6 +70,7 @@ def new_axes(shown: bool, narrow: bool = False) -> Axes:
     if shown and sys.modules.keys() & {"matplotlib.pyplot", "ipykernel"}:
         import matplotlib.pyplot as plt
 
+        plt.draw_if_interactive()  # loads the backend now: `styled` would undo the settings that a notebook's one makes
         make: Any = plt.figure
     else:
         from matplotlib.figure import Figure as make
