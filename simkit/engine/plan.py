@@ -85,7 +85,8 @@ def planned(nodes: Sequence[Node], outputs: Sequence[Node], exact: bool) -> Bran
     read = {argument for node in nodes if node in live for argument in node.args}
     read |= {node.guard.condition for node in nodes}
     # What only the results need comes last, so that a field is not read before it must be.
-    last = [node for node in dict.fromkeys(outputs) if node.op == "add" and node not in read and node in set(nodes)]
+    unread = set(nodes) - read
+    last = dict.fromkeys(node for node in outputs if node.op == "add" and node in unread)
     whole = Branch(True)
     open_: list[tuple[Any, Branch]] = [(nodes[0].guard if nodes else None, whole)]
     for node in nodes:
