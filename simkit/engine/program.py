@@ -69,10 +69,16 @@ class Program:
             self.unreadable = "its values keep changing their type"
             return None
         try:
-            return TracedGame(self.games, self.memory)
+            traced = TracedGame(self.games, self.memory)
         except (Unreadable, TooLong, RecursionError) as error:
             self.unreadable = str(error) if isinstance(error, Unreadable) else "a turn is too long to read"
             return None
+        # A number that sizes a table is far cheaper when it is known, so such points are played one by one.
+        alone = self.alone(0).traced if self.points > 1 and len(traced.turn.nodes) > 10 * _LONG_TURN else None
+        if alone and len(traced.turn.nodes) > 4 * len(alone.turn.nodes):
+            self.unreadable = "its points differ too much to share a turn"
+            return None
+        return traced
 
     @property
     def is_long(self) -> bool:
