@@ -19,7 +19,7 @@ from simkit.engine.outcomes import Budget
 from simkit.engine.plain_machine import PlainMachine
 from simkit.engine.snapshots import Length, Machine, Snapshot
 from simkit.engine.stacking import stackable_groups
-from simkit.engine.throwing import COMPOUND_WORK, as_dice
+from simkit.engine.throwing import COMPOUND_WORK, HugeCompound, as_dice
 from simkit.engine.tracing.games import TracedGame
 from simkit.engine.tracing.interpreter import TooLong
 from simkit.engine.tracing.values import Unreadable
@@ -113,6 +113,11 @@ class Program:
                 self._lessons += 1
                 self._machines.clear()
                 vars(self).pop("traced", None)
+            except HugeCompound:
+                if self.points == 1:
+                    raise
+                self._machines.clear()
+                self.traced = None  # with a point's own numbers known, the compound may be small
 
     @contextmanager
     def _playing(self) -> Iterator[None]:

@@ -31,6 +31,12 @@ from simkit.model import Array
 from simkit.model.batches import Draw
 
 COMPOUND_WORK = 3e9
+
+
+class HugeCompound(InputError):
+    """A compound goes too many ways to be made one die."""
+
+
 BATCH_USES = 1 << 12
 """The rolls inside a turn's nth batched call count as uses from n times this, under a label of their own."""
 _MOST_DICE, _MOST_FACES, _MOST_LASTING = 8192, 2_000_000, 64
@@ -166,7 +172,7 @@ def _solved(plan: Branch, cases: list[tuple[Any, ...]], memory: Memory) -> list[
             half = len(cases) // 2
             return _solved(plan, cases[:half], memory) + _solved(plan, cases[half:], memory)
         if isinstance(error, TooLarge):
-            raise InputError(f"Cannot make a compound one die: {error}. Use smaller numbers.") from None
+            raise HugeCompound(f"Cannot make a compound one die: {error}. Use smaller numbers.") from None
         return [None]
     parts = [spread(column, len(found.origin)).astype(np.int64) for column in found.columns]
     return list(as_dice(found.origin, parts, found.chance, found.cut))

@@ -48,7 +48,9 @@ def test_narration_replays_the_batch(name):
 
 def test_a_sweep_plays_each_point_as_it_is_played_alone(name):
     model = registry.model(name)()
+    model = model.replace(months=2) if name == "City" else model  # it solves each month's contests at every point
     alike = [model, *(other for other in variants(model) if len(stackable_groups([model, other])) == 1)]
+    alike = [other for other in alike if name != "Lodge" or other.fights == 5]  # which would put every point apart
     together = trials_of(alike, 50)
     for point in range(0, len(alike), max(1, len(alike) // 3)):
         for measure, values in trials_of([alike[point]], 50).items():

@@ -108,3 +108,10 @@ def test_a_subclass_can_house_rule_a_phase_or_a_fight():
 def test_the_costliest_rulings_are_simulated_and_narrated(months):
     lodge = sk.Lodge(months, fights=8, raise_step=3, double_ones="fail", armory_use="after_cards", joker_bonus=2)
     assert sk.narrate(lodge).measures["xp"] == sk.simulate(lodge, trials=1).mean("xp").value
+
+
+def test_the_number_of_fights_can_be_swept():
+    options = {"measures": ["treasures"], "method": "simulate", "trials": 500}
+    together = sk.sweep(sk.Lodge(2), {"fights": [4, 6]}, **options)
+    alone = [sk.sweep(sk.Lodge(2), {"fights": [fights]}, **options)["mean"].item() for fights in (4, 6)]
+    assert together["mean"].tolist() == alone
