@@ -104,8 +104,8 @@ class Reader(Calls):
     def _result(self, roll: Piece, label: Any, die: Any) -> Any:
         if type(label) is Choice:
             return self.cases(label, lambda option: self._result(roll, option, die))
-        if not isinstance(label, str):
-            raise TypeError("a label is text")
+        if not isinstance(label, str) or type(die) in (int, float):
+            raise TypeError("a roll takes a label and a die")
         if _is_several_kinds(die):
             return self.cases(die, lambda option: self._result(roll, label, option))
         if hasattr(die.kind if type(die) is Piece else type(die), "rolled"):
