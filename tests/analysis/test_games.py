@@ -9,7 +9,7 @@ CASES = [
     (sk.Tenure(months=6), "held", "attacker_pool", 8),
     (sk.War(rounds=6), "wins.Bandits", "factions.Bandits.strength", 6),
     (sk.Requisition(), "obtained", "modifier", 10),
-    (sk.Lodge(months=14), "months_to_seasoned", "threat", 3),
+    (sk.Lodge(months=9), "months_to_seasoned", "threat", 3),  # by month 14 nearly every lodge is there
 ]
 
 
