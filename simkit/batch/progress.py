@@ -84,7 +84,7 @@ class Progress:
                 self._bar = self._new_bar(seconds)
             if self._bar is not None:
                 self._bar.total = self._total
-                self._bar.n = min(done if self._total >= 10_000 else round(done, 2), self._total)
+                self._bar.n = min(int(done) if self._total >= 100 else round(done, 2), self._total)
                 self._bar.update(0)
 
     def _new_bar(self, seconds: float) -> Any:
