@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import copy
 from enum import Enum
-from typing import Any
+from typing import Any, cast
 
 from simkit.dice import Deck
 from simkit.errors import InputError, unknown
@@ -149,7 +149,7 @@ class Values:
             return {"is": "table", "items": [[self.written(it, NEW) for it in pair] for pair in value.items()]}
         if isinstance(value, (*_SEVERAL.values(), deque)):
             label = next((label for label, kind in _SEVERAL.items() if isinstance(value, kind)), name)
-            return {"is": label, "items": [self.written(item, NEW) for item in value]}
+            return {"is": label, "items": [self.written(item, NEW) for item in cast(Any, value)]}
         raise BadValue((), "it has no written form")
 
     def read(self, data: Any, like: Any, place: Place) -> Any:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Literal
 
 from simkit.errors import InputError
@@ -137,4 +137,4 @@ class Party(Gains):
 
 
 def _is_score(value: Any) -> bool:
-    return isinstance(value, Real) and value < math.inf and -value < math.inf
+    return isinstance(value, Real) and (isinstance(value, Integral) or math.isfinite(value))

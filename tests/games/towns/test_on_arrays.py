@@ -18,7 +18,7 @@ MODELS = [
 ]
 
 
-@pytest.mark.parametrize("model", [*MODELS, sk.Realm(party=2, give_to=lambda influence, _: influence % 10)], ids=repr)
+@pytest.mark.parametrize("model", [*MODELS, sk.Realm(party=2, give_to=lambda influence, _: influence % 10)])
 def test_no_ruling_takes_the_slow_way(model):
     rulings = [{name: reading} for name, it in model.parameters().items() for reading in list(it.readings)[1:]]
     for ruling in [{}, *rulings]:
