@@ -1,6 +1,7 @@
 """What the engine remembers: within one job its dice and words, and between jobs only hints."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +21,19 @@ class Learnt(BaseException):  # noqa: N818 - not an Exception, so that no handle
 
 class Replanned(Learnt):
     """The rules were read right, but a shortcut was too bold and is now less so. Plan again."""
+
+
+@contextmanager
+def without_hints() -> Iterator[None]:
+    """What runs inside is read as in a new process."""
+    earlier = dict(HINTS)
+    HINTS.clear()
+    try:
+        yield
+    finally:
+        if earlier:
+            HINTS.clear()
+            HINTS.update(earlier)
 
 
 def learn(key: Hashable, hint: Any) -> Learnt:

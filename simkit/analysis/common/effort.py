@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simkit.analysis.common.variants import fault
-from simkit.batch.cost import is_cheap_to_solve, played
+from simkit.batch.cost import is_cheap_to_solve, played, turns_of
 from simkit.batch.options import DEFAULT_TRIALS, Options, RunOptions
 from simkit.batch.tasks import CHEAP_WORK
 from simkit.model import Model
@@ -45,7 +45,7 @@ class Effort:
         rest = [] if heavy else [other for other in others if other is not None]
         picks = rest[len(rest) // (2 * _PILOTS) :: max(1, math.ceil(len(rest) / _PILOTS))]
         pilots = [first, *(pick for pick in picks if fault(pick) is None)]
-        steps = max(4.0, float(np.mean([turns, *(played(pilot)[0] for pilot in pilots[1:])])))
+        steps = max(4.0, float(np.mean([turns, *(turns_of(pilot) for pilot in pilots[1:])])))
         return cls(steps, weight, float(np.mean(turns == turns_left(first))), heavy, pilots)
 
     def options(self, variants: int, given: RunOptions) -> Options:
