@@ -33,11 +33,6 @@ def plain(value: Any) -> Any:
     return Row([plain(item) for item in value]) if isinstance(value, np.ndarray) else value
 
 
-def call_plain(function: Callable[..., Any], /, *values: Any, **named: Any) -> Any:
-    """What a designer's function gives for one trial's values."""
-    return plain(as_rule(function)(*values, **named))
-
-
 def as_rule(function: Any) -> Any:
     """What is called in place of `function` inside a rule."""
     kind = type(function)
